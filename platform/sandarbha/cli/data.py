@@ -10,9 +10,9 @@ app = typer.Typer(no_args_is_help=True, help="Fetch public data sets.")
 
 @app.command()
 def get(
-    name: Annotated[str, Argument(help="copara, pmi-pib or flores.")],
+    name: Annotated[str, Argument(help="copara, pmi-pib, flores, itihasa or anveshana.")],
     out: Annotated[str | None, Option(help="The folder to fill. By default, data/NAME.")] = None,
-    url: Annotated[str | None, Option(help="A mirror of the publisher's file, or a copy on disk.")] = None,
+    url: Annotated[str | None, Option(help="A mirror of the publisher's file or folder, or a copy on disk.")] = None,
 ) -> None:
     """Fetch a data set from its publisher."""
     from sandarbha.workflows import get_data

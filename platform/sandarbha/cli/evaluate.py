@@ -1,17 +1,19 @@
 """The `evaluate` commands."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from typer import Argument, Option
 
-from sandarbha.cli.options import AsJson, Beam, Device, Precision
+from sandarbha.cli.options import AsJson, Beam, Columns, Device, Precision, named_columns
 from sandarbha.errors import UserError
 from sandarbha.evaluation.tables import figure, text_table
 
 if TYPE_CHECKING:
+    from sandarbha.retrieval import RunScore
     from sandarbha.translation import Score
 
 app = typer.Typer(no_args_is_help=True, help="Score models, and make the papers' tables.")
@@ -20,19 +22,27 @@ Several = list[str] | None
 _SIGNIFICANT = 0.05
 
 
+def _cell(own: "Score | RunScore") -> str:
+    mark = "*" if own.p_value is not None and own.p_value < _SIGNIFICANT else " "
+    return f"{figure(own.metric, own.value)} ±{figure(own.metric, (own.high - own.low) / 2)}{mark}"
+
+
+def _notes(scores: "Sequence[Score | RunScore]", compared: str) -> list[str]:
+    notes = ["± is half the 95% bootstrap interval."]
+    if any(score.p_value is not None for score in scores):
+        notes.append(f"* differs from the first {compared}, p < {_SIGNIFICANT} by paired bootstrap.")
+    return notes
+
+
 def _score_tables(scores: "list[Score]") -> str:
     names = list(dict.fromkeys(score.metric for score in scores))
     rows: dict[tuple[str, str, str, int], dict[str, str]] = {}
     directions = list(dict.fromkeys(score.direction for score in scores))
     for own in sorted(scores, key=lambda own: directions.index(own.direction)):
-        mark = "*" if own.p_value is not None and own.p_value < _SIGNIFICANT else " "
-        cell = f"{figure(own.metric, own.value)} ±{figure(own.metric, (own.high - own.low) / 2)}{mark}"
-        rows.setdefault((own.direction, own.sentences, own.system, own.segments), {})[own.metric] = cell
+        rows.setdefault((own.direction, own.sentences, own.system, own.segments), {})[own.metric] = _cell(own)
     header = ["direction", "sentences", "system", "segments", *names]
     table = text_table(header, [[*key, *map(cells.get, names)] for key, cells in rows.items()], labels=3)
-    notes = ["± is half the 95% bootstrap interval."]
-    if any(score.p_value is not None for score in scores):
-        notes.append(f"* differs from the first system, p < {_SIGNIFICANT} by paired bootstrap.")
+    notes = _notes(scores, "system")
     return "\n".join([table, "", *notes, *dict.fromkeys(f"{own.metric}: {own.signature}" for own in scores)])
 
 
@@ -70,6 +80,32 @@ def translation(
     tests = comparison.segments(data, reference, source, sources or [], targets or [], split)
     scores = comparison.run(tests, sheet, sheet_size)
     print(json.dumps([asdict(score) for score in scores], ensure_ascii=False) if as_json else _score_tables(scores))
+
+
+@app.command()
+def retrieval(
+    runs: Annotated[
+        list[str], Argument(help="TREC runs, from `search --run`. The others are compared with the first.")
+    ],
+    qrels: Annotated[str, Option(help="Judgements: BEIR's, TREC's, or a CSV of query, document and label.")],
+    corpus: Annotated[str | None, Option(help="The collection or its index, to check the judgements by.")] = None,
+    column: Columns = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score search runs by nDCG, MAP, recall and precision at 1, 3, 5 and 10 (Anveshana's tables 3-6)."""
+    from sandarbha.retrieval import evaluate_runs
+    from sandarbha.retrieval.metrics import CUTOFFS, MEASURES
+
+    scores = evaluate_runs(list(dict.fromkeys(runs)), qrels, corpus=corpus, columns=named_columns(column))
+    if as_json:
+        print(json.dumps([asdict(score) for score in scores], ensure_ascii=False))
+        return
+    cells = {(own.run, own.metric): _cell(own) for own in scores}
+    for cutoff in CUTOFFS:
+        names = [f"{measure}@{cutoff}" for measure in MEASURES]
+        rows = [[run, *(cells[run, name] for name in names)] for run in dict.fromkeys(own.run for own in scores)]
+        print(text_table(["run", *names], rows), end="\n\n")
+    print(f"{scores[0].queries:,} queries.", *_notes(scores, "run"))
 
 
 @app.command()

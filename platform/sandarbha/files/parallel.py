@@ -1,27 +1,24 @@
 """Parallel text in any of its usual forms, as rows with a text for each language."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import regex
 
 from sandarbha.errors import UserError, require_extra
-from sandarbha.files.lines import read_in_step, read_lines
+from sandarbha.files.lines import read_in_step
 from sandarbha.files.location import Location
 from sandarbha.files.outputs import MANIFEST, read_manifest, read_parquet
+from sandarbha.files.records import TABLE_SUFFIXES, json_lines, parquet_rows
 from sandarbha.files.tables import HeaderError, read_table
 from sandarbha.text.languages import find_language, in_table_order
 from sandarbha.text.normal import match_key
 from sandarbha.text.splits import SPLITS, find_split, hashed_split
 
 CORPUS_FORMAT = 1
-_TABLES = (".csv", ".tsv", ".parquet", ".jsonl")
 _DATASET_NAME = regex.compile(r"\w[\w-]*/[\w.-]+(?::[\w.-]+)?")
 
 
@@ -83,26 +80,8 @@ def _spreadsheet(file: Location) -> Iterator[tuple[int, Mapping[str, Any]]]:
                 yield number, dict(zip(codes.groups(), cells, strict=True))
 
 
-def _json_lines(file: Location) -> Iterator[tuple[int, Mapping[str, Any]]]:
-    for number, line in enumerate(read_lines(file), 1):
-        try:
-            if line:
-                yield number, dict(json.loads(line))
-        except (ValueError, TypeError, RecursionError):
-            raise UserError(f"{file}, line {number}: is not a JSON object.") from None
-
-
-def _parquet(file: Location) -> Iterator[tuple[int, Mapping[str, Any]]]:
-    try:
-        with file.store.open_input_file(file.path) as stream:
-            batches = pq.ParquetFile(stream).iter_batches(4096)
-            yield from enumerate(chain.from_iterable(batch.to_pylist() for batch in batches), 1)
-    except (pa.ArrowException, OSError) as error:
-        raise UserError(f"{file}: does not open as Parquet ({error}).") from error
-
-
 def _table(file: Location, split: str | None) -> Iterator[ParallelRow]:
-    read = {".parquet": _parquet, ".jsonl": _json_lines}.get(file.suffix, _spreadsheet)
+    read = {".parquet": parquet_rows, ".jsonl": json_lines}.get(file.suffix, _spreadsheet)
     return (_row(record, f"{file}, row {number}", split) for number, record in read(file))
 
 
@@ -171,7 +150,7 @@ def _folder(folder: Location, table: str) -> Iterator[ParallelRow]:
     if (folder / "dataset_dict.json").is_file() or (folder / "dataset_info.json").is_file():
         return _dataset(str(folder), saved=True)
     files = [file for file in folder.files() if "/." not in f"/{file.relative_to(folder)}"]
-    tables = [file for file in files if file.suffix in _TABLES]
+    tables = [file for file in files if file.suffix in TABLE_SUFFIXES]
     if not tables and not any(map(_moses_name, files)):
         raise UserError(f"{folder}: holds no finished corpus, tables or Moses files (train.en, train.kn).")
     rows = chain(*(_table(file, _split_in_name(file, folder)) for file in tables), _moses(files, folder))
@@ -198,13 +177,15 @@ def read_parallel(source: str, table: str = "paragraphs") -> Iterator[ParallelRo
     place = Location.of(source)
     if place.is_folder():
         return _folder(place, table)
-    if place.is_file() and place.suffix in _TABLES:
+    if place.is_file() and place.suffix in TABLE_SUFFIXES:
         return _table(place, None)
     stem = name[0] if place.is_file() and (name := _moses_name(place)) else place.path
     if sides := [file for file in place.parent.files(deep=False) if (_moses_name(file) or [None])[0] == stem]:
         return _moses(sides, None)
     if place.is_file():
-        raise UserError(f"{place}: is not named as parallel text. Use {', '.join(_TABLES)}, or train.en and train.kn.")
+        raise UserError(
+            f"{place}: is not named as parallel text. Use {', '.join(TABLE_SUFFIXES)}, or train.en and train.kn."
+        )
     if _DATASET_NAME.fullmatch(source) and not place.suffix and not place.parent.is_folder():
         return _dataset(source, saved=False)
     raise UserError(f"{place}: no such file or folder. Check the path, or make it with `corpus build` or `data get`.")

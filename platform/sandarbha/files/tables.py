@@ -28,7 +28,7 @@ class TableRow:
         return self.cells.get(column, "")
 
 
-def _column_name(cell: str) -> str:
+def column_name(cell: str) -> str:
     return " ".join(cell.replace("_", " ").lower().split())
 
 
@@ -54,7 +54,7 @@ def read_table(file: Location, is_header: Callable[[set[str]], bool], wanted: st
     text = file.read_text(MAX_TABLE_BYTES)
     for separator in ",;\t|":
         for index, record in enumerate(islice(_records(text, separator, strict=False), _HEADER_SEARCH_ROWS)):
-            columns = [_column_name(cell) for cell in record]
+            columns = [column_name(cell) for cell in record]
             if is_header(set(columns)):
                 records = _tab_records(text) if separator == "\t" else _records(text, separator, strict=True)
                 return _rows_below(file, records, index + 1, columns)
@@ -68,7 +68,7 @@ def _rows_below(file: Location, records: Iterator[list[str]], header: int, colum
     try:
         for number, record in enumerate(records, 1):
             cells = [_unguard(cell.strip()) for cell in record]
-            if number <= header or not any(cells) or list(map(_column_name, cells)) == columns:
+            if number <= header or not any(cells) or list(map(column_name, cells)) == columns:
                 continue
             if any(cells[len(columns) :]):
                 raise UserError(

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -70,7 +71,9 @@ def _convert(model: ModelRef, folder: Path) -> None:
 
     class LoadedConverter(TransformersConverter):  # type: ignore[misc]
         def load_model(self, *_: object, **__: object) -> Any:
-            return network
+            # CTranslate2 expects XLM-R inside a classifier.
+            is_xlm = network.config.model_type == "xlm-roberta"
+            return SimpleNamespace(roberta=network, config=network.config) if is_xlm else network
 
         def load_tokenizer(self, *_: object, **__: object) -> Any:
             return encoder.tokenizer

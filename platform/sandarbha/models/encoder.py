@@ -14,6 +14,7 @@ from sandarbha.models.hub import ModelRef
 
 Vectors = NDArray[np.float32]
 Precision = Literal["int8", "float16", "float32"]
+Pooling = Literal["cls", "mean"]
 
 _CPU_BATCH_TOKENS = 512
 _GPU_BATCH_TOKENS = 32768
@@ -40,6 +41,12 @@ def choose_precision(model: ModelRef, gpu: bool) -> Precision:
     return "float16" if gpu else "int8" if has_int8 else "float32"
 
 
+def _pool(states: NDArray[Any], batch: list[list[int]], pooling: Pooling) -> NDArray[Any]:
+    if pooling == "cls":
+        return states[:, 0]
+    return np.stack([state[: len(ids)].mean(axis=0) for state, ids in zip(states, batch, strict=True)])
+
+
 class _Int8Network:
     """Needs neither torch nor transformers, which take longer to import than an issue takes to embed."""
 
@@ -54,11 +61,7 @@ class _Int8Network:
         return np.array(self._encoder.forward_batch(batch).last_hidden_state)
 
     def __call__(self, batch: list[list[int]]) -> NDArray[Any]:
-        states = self.states(batch)
-        if self._settings["pooling"] == "cls":
-            pooled = states[:, 0]
-        else:
-            pooled = np.stack([state[: len(ids)].mean(axis=0) for state, ids in zip(states, batch, strict=True)])
+        pooled = _pool(self.states(batch), batch, self._settings["pooling"])
         for index, activation in enumerate(self._settings["activations"]):
             # einsum, because a BLAS thread pool would spin against CTranslate2's.
             pooled = np.einsum("bi,oi->bo", pooled, self._head[f"weight{index}"]) + self._head[f"bias{index}"]
@@ -119,6 +122,18 @@ class Encoder:
                 vectors[window.owner] = vectors.get(window.owner, 0) + vector * len(window.ids)
                 counts[window.owner] += window.is_text.sum()
         return unit(np.stack([vectors[owner] for owner in range(len(texts))])), counts
+
+    def pooled(self, texts: Sequence[str], pooling: Pooling | None = None) -> Vectors:
+        """Not normalised. With `pooling`, that of the last layer takes the place of the model's own head."""
+        vectors: dict[int, Vectors] = {}
+        counts = np.zeros((len(texts), 1), np.float32)
+        for batch in self._batches(texts):
+            ids = [window.ids for window in batch]
+            found = _pool(self._network.states(ids), ids, pooling) if pooling else self._network(ids)
+            for window, vector in zip(batch, found, strict=True):
+                vectors[window.owner] = vectors.get(window.owner, 0) + vector * len(window.ids)
+                counts[window.owner] += len(window.ids)
+        return np.stack([vectors[owner] for owner in range(len(texts))], dtype=np.float32) / counts
 
     def encode_tokens(self, texts: Sequence[str]) -> list[Vectors]:
         """For each text, the last layer's state at each of its tokens."""

@@ -17,6 +17,7 @@ MODEL_KIND = "model"
 MODEL_SET_KIND = "set of models"
 MODEL_FORMAT = 1
 RUN_FOLDER = "run"  # in a trained model's folder: logs, data and checkpoints, which are no part of the model
+_WEIGHT_SAMPLES, _SAMPLE_BYTES = 1024, 1024
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,21 @@ def made_once(folder: Path, make: Callable[[Path], object]) -> Path:
 def _model_files(folder: Location) -> list[str]:
     names = (file.relative_to(folder) for file in folder.files())
     return [name for name in names if not name.startswith((".", f"{RUN_FOLDER}/"))]
+
+
+def weights_digest(model: ModelRef) -> str:
+    """The same for a copy of a folder, as its revision is not. It reads samples from all through the weights."""
+    if model.hub_revision:
+        return model.revision
+    samples = []
+    for name in _model_files(Location.of(model.name)):
+        if name.endswith((".safetensors", ".bin")):
+            with open(Path(model.name, name), "rb") as stream:
+                size = stream.seek(0, os.SEEK_END)
+                for part in range(_WEIGHT_SAMPLES + 1):
+                    stream.seek(max(0, size - _SAMPLE_BYTES) * part // _WEIGHT_SAMPLES)
+                    samples.append(digest(name, size, stream.read(_SAMPLE_BYTES)))
+    return digest(samples)
 
 
 def trained_manifest(folder: Location) -> dict[str, Any] | None:

@@ -13,6 +13,7 @@ import httpx
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location
 from sandarbha.files.outputs import MANIFEST, claim
+from sandarbha.retrieval.published import ANVESHANA_FILES, ITIHASA_FILES, unpack_anveshana, unpack_itihasa
 from sandarbha.runtime.progress import progress_bars
 from sandarbha.runtime.retries import TRANSIENT_STATUSES, attempts
 from sandarbha.translation import published
@@ -26,6 +27,7 @@ class DataSet(NamedTuple):
     url: str
     credit: str
     unpack: Callable[[Path, Location], dict[str, int]]  # gives the rows of each file that it writes
+    files: tuple[str, ...] = ()  # if `url` is a folder
 
 
 DATA_SETS = {
@@ -44,6 +46,18 @@ DATA_SETS = {
         "FLORES-101, by Meta, under CC BY-SA 4.0",
         published.unpack_flores,
     ),
+    "itihasa": DataSet(
+        "https://huggingface.co/datasets/rahular/itihasa/resolve/main",
+        "Itihasa, by Aralikatte, de Lhoneux, Kunchukuttan and Søgaard (2021), from M. N. Dutt's translations",
+        unpack_itihasa,
+        ITIHASA_FILES,
+    ),
+    "anveshana": DataSet(
+        "https://huggingface.co/datasets/manojbalaji1/anveshana/resolve/main",
+        "Anveshana, by Jagadeeshan, Raj and Goyal (2025)",
+        unpack_anveshana,
+        ANVESHANA_FILES,
+    ),
 }
 
 
@@ -60,27 +74,37 @@ def _fetch(url: str, file: Path) -> None:
                     raise UserError(f"{url}: is over the limit of {MAX_DOWNLOAD_BYTES >> 30} GiB.")
 
 
+def _fetch_with_retries(url: str, file: Path) -> None:
+    for attempt in attempts(_TRIES):
+        try:
+            return _fetch(url, file)
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            status = error.response.status_code if isinstance(error, httpx.HTTPStatusError) else None
+            is_lasting = isinstance(error, httpx.UnsupportedProtocol) or (status and status not in TRANSIENT_STATUSES)
+            if is_lasting or attempt == _TRIES - 1:
+                raise UserError(
+                    f"{url}: could not be fetched ({f'HTTP {status}' if status else type(error).__name__}). "
+                    "Give a mirror, or a copy on disk, with --url."
+                ) from error
+
+
 @contextmanager
-def _downloaded(url: str) -> Iterator[Path]:
-    if os.path.isfile(url):
+def _downloaded(url: str, files: tuple[str, ...]) -> Iterator[Path]:
+    """A folder with these files or, if there are none, one file."""
+    if os.path.exists(url):
+        if not all(Path(url, name).is_file() for name in files or [""]):
+            raise UserError(f"{url}: is not {'a folder with ' + ', '.join(files) if files else 'a file'}.")
         yield Path(url)
         return
     with tempfile.TemporaryDirectory() as folder:
-        for attempt in attempts(_TRIES):
-            try:
-                _fetch(url, Path(folder, "download"))
-                break
-            except (httpx.HTTPError, httpx.InvalidURL) as error:
-                status = error.response.status_code if isinstance(error, httpx.HTTPStatusError) else None
-                is_lasting = isinstance(error, httpx.UnsupportedProtocol) or (
-                    status and status not in TRANSIENT_STATUSES
-                )
-                if is_lasting or attempt == _TRIES - 1:
-                    raise UserError(
-                        f"{url}: could not be fetched ({f'HTTP {status}' if status else type(error).__name__}). "
-                        "Give a mirror, or a copy on disk, with --url."
-                    ) from error
-        yield Path(folder, "download")
+        for name in files or ["download"]:
+            _fetch_with_retries(f"{url.rstrip('/')}/{name}" if files else url, Path(folder, name))
+        yield Path(folder) if files else Path(folder, "download")
+
+
+def _sha256(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def get_data(name: str, out: str | os.PathLike[str] | None = None, url: str | None = None) -> dict[str, int]:
@@ -91,8 +115,8 @@ def get_data(name: str, out: str | os.PathLike[str] | None = None, url: str | No
     data, folder = DATA_SETS[name], Location.of(out or f"data/{name}")
     with claim(folder, f"{name} {KIND}"):
         if not (folder / MANIFEST).is_file():
-            with _downloaded(url or data.url) as file, file.open("rb") as stream:
-                source = {"credit": data.credit, "sha256": hashlib.file_digest(stream, "sha256").hexdigest()}
-                rows = data.unpack(file, folder)
+            with _downloaded(url or data.url, data.files) as place:
+                hashes = {own: _sha256(place / own) for own in data.files} or _sha256(place)
+                source, rows = {"credit": data.credit, "sha256": hashes}, data.unpack(place, folder)
             (folder / MANIFEST).write_json({"kind": KIND, "format_version": 1, "name": name, **source, "rows": rows})
         return {str(folder / file): rows for file, rows in (folder / MANIFEST).read_json()["rows"].items()}

@@ -1,0 +1,126 @@
+"""Retrieval models of three kinds, each run with its own pooling, prefixes and similarity."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sandarbha.errors import UserError
+from sandarbha.models.encoder import Encoder, Pooling, Vectors, choose_precision, unit
+from sandarbha.models.hub import ModelRef
+from sandarbha.models.tokens import loading
+
+Kind = Literal["dense", "late", "rerank"]
+
+_LATE_TYPES = ("MultiVectorEncoder", "ColBERT")
+
+
+@dataclass(frozen=True)
+class Conventions:
+    kind: Kind
+    pooling: Pooling | None = None  # by default, the model's own modules
+    query_prefix: str = ""
+    passage_prefix: str = ""
+    normalised: bool = True
+
+
+def _settings(model: ModelRef, name: str) -> dict[str, Any]:
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
+
+    file: object = Path(model.name, name)
+    if model.hub_revision:
+        try:
+            file = try_to_load_from_cache(model.name, name, revision=model.revision)
+            file = file or hf_hub_download(model.name, name, revision=model.revision)
+        except (HfHubHTTPError, LocalEntryNotFoundError):
+            return {}
+    return json.loads(Path(file).read_text()) if isinstance(file, str | Path) and Path(file).is_file() else {}
+
+
+def conventions(model: ModelRef, pooling: Pooling | None = None) -> Conventions:
+    """From the model's files and, for the families whose files do not say, its name. `pooling` makes it dense."""
+    config, own = _settings(model, "config.json"), _settings(model, "config_sentence_transformers.json")
+    if not config:
+        raise UserError(f"{model.name}: has no config.json, so it is not a model. Check the path.")
+    architecture = next(iter(config.get("architectures") or ()), "")
+    if not pooling and architecture.endswith("ForSequenceClassification") and len(config.get("id2label", "ab")) == 1:
+        return Conventions("rerank")
+    if not pooling and (own.get("model_type") in _LATE_TYPES or architecture == "HF_ColBERT"):
+        return Conventions("late")
+    if architecture.startswith("DPR"):
+        raise UserError(f"{model.name}: is one half of a DPR pair. Use a tied one, as castorini/mdpr-tied-pft-msmarco.")
+    family = f"-{Path(model.name).name.lower().replace('_', '-')}-"
+    prompts = own.get("prompts") or {}
+    prefixes = prompts.get("query") or "", prompts.get("document") or prompts.get("passage") or ""
+    if "-e5-" in family and not any(prefixes):
+        prefixes = "query: ", "passage: "
+    if similarity := own.get("similarity_fn_name"):
+        return Conventions("dense", pooling, *prefixes, normalised=similarity != "dot")
+    is_dpr = "dpr-" in family
+    by_dot = is_dpr or "contriever-" in family
+    return Conventions("dense", pooling or ("cls" if is_dpr else None), *prefixes, normalised=not by_dot)
+
+
+class DenseModel:
+    def __init__(self, model: ModelRef, own: Conventions, gpu: bool, threads: int) -> None:
+        model, self._own = model.on_this_node(), own
+        self._encoder = Encoder(model, choose_precision(model, gpu), threads)
+
+    def vectors(self, texts: Sequence[str], are_queries: bool) -> Vectors:
+        prefix = self._own.query_prefix if are_queries else self._own.passage_prefix
+        found = self._encoder.pooled([prefix + text for text in texts], self._own.pooling)
+        return unit(found) if self._own.normalised else found
+
+
+def _load(kind: str, model: ModelRef, gpu: bool, threads: int) -> Any:
+    import sentence_transformers
+    import torch
+
+    torch.set_num_threads(threads)
+    model = model.on_this_node()
+    with loading(model):
+        loader = getattr(sentence_transformers, kind)
+        loaded = loader(model.name, revision=model.hub_revision, device="cuda" if gpu else "cpu")
+    return loaded.half() if gpu else loaded
+
+
+def fitting(text: str, tokenizer: Any, room: int) -> list[str]:
+    """`text` in parts of at most `room` tokens, so that a model that truncates cuts nothing off."""
+    if len(text) < 2 or len(tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]) <= room:
+        return [text]
+    middle = space if (space := text.rfind(" ", len(text) // 4, len(text) // 2 + 1)) > 0 else len(text) // 2
+    return fitting(text[:middle], tokenizer, room) + fitting(text[middle:], tokenizer, room)
+
+
+class LateModel:
+    """ColBERT: a vector for each token."""
+
+    def __init__(self, model: ModelRef, gpu: bool, threads: int) -> None:
+        self._model = _load("MultiVectorEncoder", model, gpu, threads)
+
+    def vectors(self, texts: Sequence[str], are_queries: bool) -> list[Vectors]:
+        network, longest = self._model[0], min(self._model.max_seq_length or 512, 512)
+        expansion = (network.query_expansion or {}).get("length")
+        room = ((network.query_length or expansion) if are_queries else network.document_length) or longest
+        parts = [fitting(text, self._model.tokenizer, room - 4) for text in texts]
+        encode = self._model.encode_query if are_queries else self._model.encode_document
+        found = iter(encode([part for own in parts for part in own], convert_to_numpy=True, show_progress_bar=False))
+        return [np.concatenate([next(found) for _ in own], dtype=np.float32) for own in parts]
+
+
+class CrossModel:
+    def __init__(self, model: ModelRef, gpu: bool, threads: int) -> None:
+        self._model = _load("CrossEncoder", model, gpu, threads)
+
+    def scores(self, query: str, texts: Sequence[str]) -> NDArray[np.float32]:
+        tokenizer, longest = self._model.tokenizer, min(self._model.max_seq_length or 512, 512)
+        room = max(longest // 2, longest - len(tokenizer(query, verbose=False)["input_ids"]) - 2)
+        parts = [fitting(text, tokenizer, room) for text in texts]
+        pairs = [(query, part) for own in parts for part in own]
+        logits = self._model.predict(pairs, activation_fn=lambda logit: logit, show_progress_bar=False)
+        return np.maximum.reduceat(logits, np.cumsum([0, *map(len, parts[:-1])])).astype(np.float32)

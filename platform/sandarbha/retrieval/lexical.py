@@ -1,0 +1,116 @@
+"""The default scorer: a query's English words through the lexicon, and its names and Indic words by their sound."""
+
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from sandarbha.retrieval.lexicon import Lexicon
+from sandarbha.retrieval.likelihood import Layout, Postings
+from sandarbha.retrieval.names import MAX_WORD_LETTERS, Matches, Names
+from sandarbha.retrieval.psq import Psq
+from sandarbha.retrieval.scores import Scores
+from sandarbha.retrieval.spelling import roman_key
+from sandarbha.text.english import is_english, stem
+from sandarbha.text.letters import letter_key
+from sandarbha.text.roman import ASCII_SCHEMES, Scheme, from_roman, has_diacritics
+
+_ALSO_TRANSLATED = 0.4  # the weight of a name's sound when the lexicon knows the name too
+_OFTEN_CAPITALISED = 0.3
+_POOR_MATCH = 0.05
+_PIECE_LETTERS = 8
+_CACHED_WORDS = 2048
+
+_BROKEN_WORD = regex.compile(r"(?<=\p{L})- (?=\p{Ll})")
+_ROMAN_WORD = regex.compile(r"\p{Latin}[\p{Latin}\u0300-\u036f]*")
+_INDIC_WORD = regex.compile(r"[^\P{L}\p{Latin}]\S*")
+_SCHEME_WORD = regex.compile(r"[A-Za-z~](?:[A-Za-z~^']|\.(?=[A-Za-z]))*")
+_SCHEME_MARK = regex.compile(r"[a-z][A-Z]|\b[A-Z]{2}[a-z]|~[nN]|\^[iI]")
+
+
+class Sound(NamedTuple):
+    matches: Matches
+    postings: Postings
+
+
+class Terms(NamedTuple):
+    rows: list[int]  # of the lexicon
+    sounds: list[Sound]
+
+
+def is_indic(query: str) -> bool:
+    """Whether a query is in the collection's language, in any script, and not in English."""
+    roman, indic = _ROMAN_WORD.findall(query), _INDIC_WORD.findall(query)
+    marked = sum(has_diacritics(word) or _SCHEME_MARK.search(word) is not None for word in roman)
+    return len(indic) > len(roman) or (marked > len(roman) / 4 and not is_english(query))
+
+
+class Lexical:
+    def __init__(self, folder: Path, layout: Layout, language: str, lexicon: Lexicon | None) -> None:
+        self._layout, self._language, self.lexicon = layout, language, lexicon
+        self.names = Names(folder / "sounds", language)
+        self._psq = Psq(folder / "psq") if lexicon else None
+        self._sounds = lru_cache(_CACHED_WORDS)(self._look_for)
+
+    def _best_matches(self, key: str, exact: bool, plural: bool, typos: bool) -> Matches | None:
+        found = [self.names.find(own, exact) for own in ([key[:-1], key] if plural else [key])]
+        if typos and max(own.best for own in found) < _POOR_MATCH:
+            found.append(self.names.find_misspelt(key[: len(key) - plural], exact))
+        best = max(found, key=lambda own: own.best)
+        return best if best.best else None
+
+    def _look_for(self, key: str, exact: bool, plural: bool, is_name: bool, weight: float) -> list[Sound]:
+        if len(key) < 2 + plural:
+            return []
+        if len(key) <= MAX_WORD_LETTERS and (found := self._best_matches(key, exact, plural, is_name)):
+            places, gains = self._layout.postings(self.names.passages(found), found.weights)
+            return [Sound(found, Postings(places, gains * np.float32(weight)))]
+        if len(key) <= _PIECE_LETTERS or not is_name:
+            return []
+        starts = [*range(0, len(key) - _PIECE_LETTERS, _PIECE_LETTERS // 2), len(key) - _PIECE_LETTERS]
+        pieces = (key[start : start + _PIECE_LETTERS] for start in starts)
+        return [sound for piece in pieces for sound in self._sounds(piece, exact, False, False, weight / 2)]
+
+    def _indic_sounds(self, text: str) -> list[Sound]:
+        words = dict.fromkeys(letter_key(text, self._language == "sa").split())
+        return [sound for word in words for sound in self._sounds(word, True, False, True, 1.0)]
+
+    def _without_schemes(self, query: str) -> str:
+        """Words in Harvard-Kyoto, ITRANS or SLP1 go into Devanagari, by the scheme that the collection bears out."""
+        in_english = is_english(query)
+
+        def read(scheme: Scheme, word: regex.Match[str]) -> str:
+            return word[0] if in_english and not _SCHEME_MARK.search(word[0]) else from_roman(word[0], scheme)
+
+        def support(reading: str) -> float:
+            words = letter_key(reading).split()
+            found = (self.names.find(word[:MAX_WORD_LETTERS], True) for word in words if len(word) > 1)
+            return sum(own.best**0.5 * own.length for own in found) - len(_ROMAN_WORD.findall(reading))
+
+        return max((_SCHEME_WORD.sub(partial(read, scheme), query) for scheme in ASCII_SCHEMES), key=support)
+
+    def terms(self, query: str, translate: bool) -> Terms:
+        query = _BROKEN_WORD.sub("", query)
+        if self._language == "sa" and _SCHEME_MARK.search(query) and not has_diacritics(query):
+            query = self._without_schemes(query)
+        rows, sounds = [], [] if query.isascii() else self._indic_sounds(query)
+        lexicon, in_iast, is_prose = self.lexicon if translate else None, has_diacritics(query), is_english(query)
+        for place, word in enumerate(dict.fromkeys(_ROMAN_WORD.findall(query))):
+            if not (term := stem(word)):
+                continue
+            is_name = not word.isascii() or (word[0].isupper() and not word.isupper() and place > 0)
+            if (row := lexicon.rows.get(term) if lexicon else None) is not None:
+                rows.append(row)
+                if not (is_name or (lexicon and lexicon.capitalised[row] > _OFTEN_CAPITALISED)):
+                    continue
+            exact = in_iast and (not word.isascii() or word[0].isupper() or not is_prose)
+            weight = 1.0 if row is None else _ALSO_TRANSLATED
+            is_name = is_name or word[0].isupper() or not is_prose
+            sounds += self._sounds(roman_key(word, exact), exact, word[-1] in "sS", is_name, weight)
+        return Terms(list(dict.fromkeys(rows)), sounds)
+
+    def scores(self, terms: Terms) -> Scores:
+        translated = [self._psq.postings(row) for row in terms.rows] if self._psq else []
+        return self._layout.scores(translated + [sound.postings for sound in terms.sounds])
