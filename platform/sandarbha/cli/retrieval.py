@@ -66,13 +66,16 @@ def build(
     gpus: Annotated[int | None, Option(help="By default, all.")] = None,
 ) -> None:
     """Index a collection, or add to an index."""
-    given = {name: value for name, value in locals().items() if name not in ("corpus", "out", "model", "column")}
     from sandarbha.cli.logs import native_output_logged
     from sandarbha.files.configs import checked
     from sandarbha.retrieval import IndexSettings
     from sandarbha.workflows import build_index
 
-    settings = checked(IndexSettings, given | {"models": model or [], "columns": named_columns(column)}, "Options")
+    reading = {"language": language, "scheme": scheme, "split": split, "columns": named_columns(column)}
+    translating = {"route": route, "translator": translator, "translations": translations}
+    models = {"models": model or [], "pooling": pooling, "span_characters": span_characters, "approximate": approximate}
+    given = {"lexicon": lexicon, "fresh": fresh, "cpus": cpus, "gpus": gpus, **reading, **translating, **models}
+    settings = checked(IndexSettings, given, "Options")
     with native_output_logged():
         counts = build_index(corpus, out, settings)["counts"]
     print(f"{counts['documents']:,} documents, {counts['passages']:,} passages.")

@@ -11,13 +11,13 @@ from sandarbha.corpus.settings import Settings
 from sandarbha.corpus.units import EditionText, cut_into_units
 from sandarbha.corpus.work import Work, WorkerDeathError
 from sandarbha.documents.flow import assemble
-from sandarbha.documents.formats import PAGE_SUFFIXES
 from sandarbha.documents.page import read_page
 from sandarbha.documents.page_files import MAX_FILE_BYTES, PageFile, open_pages
 from sandarbha.documents.plain import read_plain
 from sandarbha.documents.reader import get_engine, language_doubt
 from sandarbha.documents.records import Document, Page, PageError
 from sandarbha.errors import UserError
+from sandarbha.files.formats import PAGE_SUFFIXES
 from sandarbha.files.location import Location, digest
 from sandarbha.text.languages import LANGUAGES
 

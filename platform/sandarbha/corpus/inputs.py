@@ -10,8 +10,8 @@ import regex
 
 from sandarbha.corpus.copara import table_languages, unread_columns
 from sandarbha.corpus.names import best_readings, issue_key, readings
-from sandarbha.documents.formats import IMAGE_SUFFIXES, PAGE_SUFFIXES, TEXT_SUFFIXES, unsupported
 from sandarbha.errors import UserError
+from sandarbha.files.formats import IMAGE_SUFFIXES, PAGE_SUFFIXES, TEXT_SUFFIXES, unsupported
 from sandarbha.files.location import Location
 from sandarbha.files.outputs import MARKER
 from sandarbha.files.tables import HeaderError, read_table

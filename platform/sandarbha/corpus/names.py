@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import regex
 
-from sandarbha.documents.formats import IMAGE_SUFFIXES
+from sandarbha.files.formats import IMAGE_SUFFIXES
 from sandarbha.files.location import Location
 from sandarbha.text.languages import find_language
 

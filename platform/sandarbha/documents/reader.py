@@ -7,7 +7,6 @@ from typing import Literal
 
 from sandarbha.documents.engine import Engine
 from sandarbha.documents.flow import assemble
-from sandarbha.documents.formats import PAGE_SUFFIXES, TEXT_SUFFIXES, unsupported
 from sandarbha.documents.page import read_page
 from sandarbha.documents.page_files import MAX_FILE_BYTES, open_pages
 from sandarbha.documents.plain import read_plain
@@ -15,6 +14,7 @@ from sandarbha.documents.records import Document, Page, PageError
 from sandarbha.documents.tesseract import Tesseract
 from sandarbha.documents.vision import Vision
 from sandarbha.errors import UserError
+from sandarbha.files.formats import PAGE_SUFFIXES, TEXT_SUFFIXES, unsupported
 from sandarbha.files.location import Location
 from sandarbha.text.languages import Language, get_language, other_language
 

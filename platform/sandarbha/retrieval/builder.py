@@ -71,9 +71,10 @@ def _write(local: Path, texts: Sequence[Text], plan: Plan, kept: Location, clust
         if kind != "rerank":
             spans = joined([passage for passages in read for passage in passages], starts)
             vectors = embedded(spans, model, own, kept / "vectors", cluster)
-            write_dense(local / kind, vectors, plan.approximate) if kind == "dense" else write_late(
-                local / kind, vectors
-            )
+            if kind == "dense":
+                write_dense(local / kind, vectors, plan.approximate)
+            else:
+                write_late(local / kind, vectors)
     save_arrays(local, spans=np.array([*starts, len(keys)]))
     write_shelf(local, texts, keys)
     write_sounds(local / "sounds", keys, plan.language)
@@ -103,7 +104,7 @@ def build(
             english = Reader("en", split=settings.split, as_translations=True)
             texts = with_supplied(texts, english.read(Location.of(settings.translations)))
         if plan.route == "document":
-            ends, name = (plan.language, "en"), plan.translator
+            ends, name = (plan.language, "en"), plan.translator or ""
             translate = partial(translated, translator=name, ends=ends, open_=open_, kept=kept / "english", on=cluster)
             texts = with_translations(texts, plan.language, translate if name else None)
         by_source: dict[str, list[str]] = {}

@@ -4,8 +4,8 @@ import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from sandarbha.documents.formats import PAGE_SUFFIXES, TEXT_SUFFIXES
 from sandarbha.errors import UserError
+from sandarbha.files.formats import PAGE_SUFFIXES, TEXT_SUFFIXES
 from sandarbha.files.lines import MAX_LINES_BYTES
 from sandarbha.files.location import Location, digest
 from sandarbha.files.outputs import MANIFEST
@@ -32,7 +32,7 @@ def content_id(kind: str, text: str) -> str:
     return f"{kind}-{digest(' '.join(lines_of(text)))[:12]}"
 
 
-def refuse_duplicates(texts: Sequence[Text], where: object) -> None:
+def _refuse_duplicates(texts: Sequence[Text], where: object) -> None:
     seen: set[str] = set()
     for text in texts:
         if text.id in seen:
@@ -59,7 +59,7 @@ class Reader:
         # The splits of one data set repeat its documents, which are named by their text.
         repeated = {text.id: text for text in texts if text.id.startswith("doc-")}
         texts = [text for text in texts if repeated.get(text.id, text) is text or repeated[text.id] != text]
-        refuse_duplicates(texts, place)
+        _refuse_duplicates(texts, place)
         return [replace(text, source=str(place)) for text in texts]
 
     def _files(self, place: Location) -> list[Location]:

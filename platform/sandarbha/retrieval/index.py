@@ -119,7 +119,8 @@ class Index:
 
     @cached_property
     def _dense(self) -> Dense:
-        return Dense(self._folder / "dense", self._spans, DenseModel(*self._model("dense"), *_device()))
+        model, own = self._model("dense")
+        return Dense(self._folder / "dense", self._spans, DenseModel(model, own, *_device()))
 
     @cached_property
     def _late(self) -> Late:
@@ -140,7 +141,7 @@ class Index:
 
     def _scorers_for(self, query: str) -> dict[str, float]:
         """An Indic query is found by its sound, whichever way English ones are."""
-        if self._is_chosen or len(self.scorers) == 1 == ("psq" in self.scorers) or not is_indic(query):
+        if self._is_chosen or self.scorers.keys() == {"psq"} or not is_indic(query):
             return self.scorers
         kept = {"psq"} if self._route == "document" else {"psq", "dense", "late"}
         scorers = {name: 1.0 if name == "psq" else _BESIDE_PSQ for name in self.scorers if name in kept}

@@ -39,8 +39,8 @@ def matching_words(
                 marked.update(
                     range(bisect_right(heard, first + 1), bisect_right(heard, first + matches.length - 1) + 1)
                 )
-    for row in terms.rows if lexical.lexicon and prefixes else ():
-        so_far = np.append(0, lexical.lexicon.evidence(row, prefixes[-1]).cumsum())  # type: ignore[union-attr]
+    for evidence in (lexical.lexicon.evidence(row, prefixes[-1]) for row in terms.rows if lexical.lexicon):
+        so_far = np.append(0, evidence.cumsum())
         counts = np.diff(so_far[np.minimum([0, *map(len, prefixes)], len(so_far) - 1)])
         marked.update(np.flatnonzero(counts >= max(_LEAST_COUNT, _LEAST_SHARE * counts.max())).tolist())
     return sorted(place for place in marked if place < len(prefixes))

@@ -83,4 +83,5 @@ class Names:
         return self._weighed(np.unique(np.concatenate(halves)), wanted)
 
     def passages(self, matches: Matches) -> NDArray[Any]:
-        return self.starts.searchsorted((matches.starts + matches.length - 1).astype(np.uint32), "right") - 1
+        ends = (matches.starts + matches.length - 1).astype(np.uint32)
+        return np.asarray(self.starts.searchsorted(ends, "right") - 1)

@@ -74,9 +74,8 @@ def write_dense(folder: Path, vectors: Sequence[NDArray[Any]], approximate: bool
     matrix = np.concatenate(vectors)
     approximate = len(matrix) > MAX_EXACT_SPANS if approximate is None else approximate
     lists = max(1, min(4 * math.isqrt(len(matrix)), len(matrix) // 40))
-    index = faiss.index_factory(
-        matrix.shape[1], f"IVF{lists},SQ8" if approximate else "Flat", faiss.METRIC_INNER_PRODUCT
-    )
+    kind = f"IVF{lists},SQ8" if approximate else "Flat"
+    index: Any = faiss.index_factory(matrix.shape[1], kind, faiss.METRIC_INNER_PRODUCT)
     if approximate:
         index.cp.min_points_per_centroid = 1
         index.train(matrix)

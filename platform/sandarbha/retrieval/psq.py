@@ -48,7 +48,7 @@ def write_psq(folder: Path, keys: Sequence[str], layout: Layout, lexicon: Lexico
     of_passages, of_documents = [], []
     for documents in _blocks(layout.documents, width):
         rates, first = in_documents(documents), layout.starts[documents.start]
-        of_documents.append(_entries(rates / background, _STEP))
+        of_documents.append(_entries(rates / background, float(_STEP)))
         rates += background
         for block in _blocks(layout.starts[documents.stop] - first, width):
             own = slice(first + block.start, first + block.stop)

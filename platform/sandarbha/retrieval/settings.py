@@ -21,7 +21,7 @@ class IndexSettings(Section):
     translator: str | None = None
     language: Annotated[str, AfterValidator(lambda given: get_language(given).code)] | None = None
     pooling: Literal["cls", "mean"] | None = None
-    span_characters: int | None = Field(None, ge=20, le=5000)
+    span_characters: int | None = Field(default=None, ge=20, le=5000)
     approximate: bool | None = None
 
     # These are about the files given now, and are not remembered.
@@ -31,5 +31,5 @@ class IndexSettings(Section):
     columns: dict[str, str] = Field(default_factory=dict)
 
     fresh: bool = False
-    cpus: int | None = Field(None, ge=1)
-    gpus: int | None = Field(None, ge=0)
+    cpus: int | None = Field(default=None, ge=1)
+    gpus: int | None = Field(default=None, ge=0)

@@ -28,8 +28,19 @@ _DOUBLED = re.compile(rf"([^{VOWELS} \n])(?=\1)|k(?=K)|g(?=G)|c(?=C)|j(?=J)|w(?=
 _ROMAN = {
     **dict(zip("āīūṛṝḷṃḥṅñṭḍṇśṣwfzq", "AIUfFxMHNYwqRSzvPLk", strict=True)),
     **dict(zip("kh gh ch jh ṭh ḍh th dh ph bh ai au".split(), "KGCJWQTDPBEO", strict=True)),
-    "chh": "C", "sh": "s", "ṣh": "z", "ṛi": "f", "zh": "L", "x": "ks", "aa": "A", "ee": "I", "ii": "I",
-    "oo": "U", "uu": "U", "ou": "O", "ow": "O",
+    "chh": "C",
+    "sh": "s",
+    "ṣh": "z",
+    "ṛi": "f",
+    "zh": "L",
+    "x": "ks",
+    "aa": "A",
+    "ee": "I",
+    "ii": "I",
+    "oo": "U",
+    "uu": "U",
+    "ou": "O",
+    "ow": "O",
 }
 _ROMAN_LETTER = re.compile("|".join(sorted(_ROMAN, key=len, reverse=True)))
 _BARE_R = re.compile(rf"(?<![{VOWELS}])r(?![{VOWELS}])")

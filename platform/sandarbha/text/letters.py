@@ -18,14 +18,21 @@ def _table() -> dict[int, str]:
         **dict(zip(range(0x01, 0x15), "MMHaaAiIuUfxeeeEoooO", strict=True)),
         **{0x15 + place: f"{letter}a" for place, letter in enumerate("kKgGNcCjJYwWqQRtTdDnnpPbBmyrrlLLvSzsh")},
         **{0x3E + place: _UNDO + letter for place, letter in enumerate("AiIuUfFeeeEoooO")},
-        0x3C: "", 0x3D: "'", 0x4D: _UNDO, 0x50: "oM", 0x57: f"{_UNDO}O",
-        0x60: "F", 0x61: "X", 0x62: f"{_UNDO}x", 0x63: f"{_UNDO}X",
+        0x3C: "",
+        0x3D: "'",
+        0x4D: _UNDO,
+        0x50: "oM",
+        0x57: f"{_UNDO}O",
+        0x60: "F",
+        0x61: "X",
+        0x62: f"{_UNDO}x",
+        0x63: f"{_UNDO}X",
     }
     table = dict.fromkeys(map(ord, LETTERS + _UNDO), " ")
     for block in (*BLOCKS.values(), _ODIA, _GRANTHA):
         table |= {block + offset: sound for offset, sound in by_offset.items()}
     table |= dict.fromkeys([0x200C, 0x200D, 0xAD, 0xA71, *range(0x951, 0x955), *range(0x1CD0, 0x1CE9)], "")
-    table |= str.maketrans("ൺൻർൽൾൿൎৎੰꣳꣴ", "RnrlLkrtMMM") | {ord("’"): "'"}
+    table |= dict(zip(map(ord, "ൺൻർൽൾൿൎৎੰꣳꣴ’"), "RnrlLkrtMMM'", strict=True))
     return table | {ord(letter): f"{sound}a" for letter, sound in zip("ৰৱୟୱ", "rvyv", strict=True)}
 
 

@@ -77,7 +77,8 @@ def _fetch(url: str, file: Path) -> None:
 def _fetch_with_retries(url: str, file: Path) -> None:
     for attempt in attempts(_TRIES):
         try:
-            return _fetch(url, file)
+            _fetch(url, file)
+            return
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             status = error.response.status_code if isinstance(error, httpx.HTTPStatusError) else None
             is_lasting = isinstance(error, httpx.UnsupportedProtocol) or (status and status not in TRANSIENT_STATUSES)
