@@ -45,23 +45,27 @@ def _named_rows(file: Location) -> list[TableRow]:
     return rows
 
 
+def _loose(name: str) -> str:
+    return column_name(name.replace("-", " "))
+
+
 def read_fields(
     file: Location, fields: Fields, required: Sequence[str], columns: Mapping[str, str] | None = None
 ) -> list[TableRow]:
     """Rows by field, with only the fields that the file has. `columns` is the user's own names for some of them."""
-    named = {field: [column_name(name)] for field, name in (columns or {}).items() if field in fields}
+    named = {field: [_loose(name)] for field, name in (columns or {}).items() if field in fields}
     fields, required = {**fields, **named}, list(dict.fromkeys([*required, *named]))
     wanted = " and ".join(f"a column named {' or '.join(map(repr, fields[field][:3]))}" for field in required)
 
     def is_header(names: set[str]) -> bool:
-        return all(names.intersection(fields[field]) for field in required)
+        return all(set(map(_loose, names)).intersection(fields[field]) for field in required)
 
     rows = read_table(file, is_header, wanted) if file.suffix not in (".parquet", ".jsonl") else _named_rows(file)
-    present = {name for row in rows for name in row.cells}
-    if rows and not is_header(present):
+    present = {_loose(name): name for name in {name for row in rows for name in row.cells}}
+    if rows and not is_header(set(present)):
         raise UserError(f"{file}: needs {wanted}, but has {', '.join(sorted(present))}.")
     found: dict[str, str] = {}
     for field in dict.fromkeys([*named, *required, *fields]):
-        if free := [name for name in fields[field] if name in present and name not in found.values()]:
+        if free := [present[own] for own in fields[field] if own in present and present[own] not in found.values()]:
             found[field] = free[0]
     return [TableRow(row.number, {field: row[name] for field, name in found.items()}) for row in rows]

@@ -80,7 +80,9 @@ class DenseModel:
 def _load(kind: str, model: ModelRef, gpu: bool, threads: int) -> Any:
     import sentence_transformers
     import torch
+    from transformers.utils import logging
 
+    logging.set_verbosity_error()  # it would call ColBERT's projection unexpected
     torch.set_num_threads(threads)
     model = model.on_this_node()
     with loading(model):

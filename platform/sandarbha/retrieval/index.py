@@ -193,21 +193,25 @@ class Index:
         terms, english, hits = terms or self._lexical.terms(asked, translate=True), stems(query), []
         for document in best_first(scores.documents, top).tolist():
             text, first = self._shelf.text(document), int(self._shelf.starts[document])
-            # A verse also scores by its neighbours, so one that has the words itself goes before one that has none.
+            # A verse also scores by its neighbours, so of the best few, those with more of the words go first.
             places = best_first(scores.passages(document), verses + 2).tolist()
             found = [self._verse(text, first, place, terms, english, iast) for place in places]
-            found = [own for own in found if own.marks or own.translation_marks] or found
-            hits.append(Hit(text.id, text.title, float(scores.documents[document]), found[:verses]))
+            best = [verse for count, verse in sorted(found, key=lambda own: -own[0]) if count] or [found[0][1]]
+            hits.append(Hit(text.id, text.title, float(scores.documents[document]), best[:verses]))
         return hits
 
-    def _verse(self, text: Text, first: int, place: int, terms: Terms, english: list[str], iast: bool) -> Verse:
+    def _verse(
+        self, text: Text, first: int, place: int, terms: Terms, english: list[str], iast: bool
+    ) -> tuple[int, Verse]:
+        """With how many of the query's terms it has."""
         passage = text.passages[place]
         shown, sanskrit = in_iast(passage.text, text.scheme) if iast else passage.text, self._language == "sa"
         words = written_words(shown)
         matching = matching_words(passage.text, text.scheme, first + place, terms, self._lexical, sanskrit)
-        marks = [words[own] for own in matching if own < len(words)] or matching_stems(shown, english)
-        in_translation = matching_stems(passage.translation, english)
-        return Verse(passage.reference, shown, marks, passage.translation, in_translation)
+        marks = [words[own] for own in sorted(set().union(*matching)) if own < len(words)]
+        marks, in_translation = marks or matching_stems(shown, english), matching_stems(passage.translation, english)
+        count = len(matching) + len(set(english).intersection(stems(f"{shown} {passage.translation}")))
+        return count, Verse(passage.reference, shown, marks, passage.translation, in_translation)
 
 
 def _device() -> tuple[bool, int]:

@@ -37,7 +37,7 @@ MAX_PAIR_CHARACTERS = 50_000
 _ROUNDS = 3
 _DAMPING = 50  # rows without the stem that each gram is taken to have, beyond those seen
 _UNEXPLAINED = 0.2  # of a stem's uses, which no gram has to account for
-_LEAST_USES = 0.02  # that a gram must account for to be kept
+_LEAST_USES = {1: 0.002, 2: 0.02}  # that a gram must account for to be kept, with few pairs and with many
 _MANY_PAIRS = 5000  # from here on, what is seen only once is noise
 _CHUNK_ROWS = 20_000
 _CAPITALISED = regex.compile(r"(?<=[\p{L},] )\p{Lu}[\p{L}\p{M}]*")
@@ -113,7 +113,7 @@ class _Fit:
         unexplained = _UNEXPLAINED * len(uses) / self._counts.shape[0]
         for _ in range(_ROUNDS):
             rates *= (times / (unexplained + seen @ rates)) @ seen / exposure
-        is_kept = rates * exposure > _LEAST_USES
+        is_kept = rates * exposure > _LEAST_USES[self._least]
         return grams[is_kept], rates[is_kept].astype(np.float16)
 
 
@@ -162,6 +162,6 @@ def train_lexicon(
                 columns=columns.astype(np.int32),
                 rates=np.concatenate([own[1] for own in table.values()]),
             )
-            shares = [capitalised[term] / len(uses[term]) for term in table]
-            (local / TERMS).write_bytes(parquet_bytes(pa.table({"term": list(table), "capitalised": shares})))
+            terms = [{"term": own, "uses": len(uses[own]), "capitalised": capitalised[own]} for own in table]
+            (local / TERMS).write_bytes(parquet_bytes(pa.Table.from_pylist(terms)))
     return manifest

@@ -12,14 +12,15 @@ from sandarbha.retrieval.likelihood import Layout, Postings
 from sandarbha.retrieval.names import MAX_WORD_LETTERS, Matches, Names
 from sandarbha.retrieval.psq import Psq
 from sandarbha.retrieval.scores import Scores
-from sandarbha.retrieval.spelling import roman_key
+from sandarbha.retrieval.spelling import other_spellings, roman_key, sounds
 from sandarbha.text.english import is_english, stem
 from sandarbha.text.letters import letter_key
 from sandarbha.text.roman import ASCII_SCHEMES, Scheme, from_roman, has_diacritics
 
 _ALSO_TRANSLATED = 0.4  # the weight of a name's sound when the lexicon knows the name too
 _OFTEN_CAPITALISED = 0.3
-_POOR_MATCH = 0.05
+_WELL_KNOWN_USES = 5  # with fewer, a name goes by its sound alone, if that is found
+_POOR_MATCH, _GOOD_MATCH = 0.05, 0.3
 _PIECE_LETTERS = 8
 _CACHED_WORDS = 2048
 
@@ -56,13 +57,15 @@ class Lexical:
 
     def _best_matches(self, key: str, exact: bool, plural: bool, typos: bool) -> Matches | None:
         found = [self.names.find(own, exact) for own in ([key[:-1], key] if plural else [key])]
+        if not exact and max(own.best for own in found) < _POOR_MATCH:
+            found += [self.names.find(other, exact) for other in other_spellings(key)]
         if typos and max(own.best for own in found) < _POOR_MATCH:
             found.append(self.names.find_misspelt(key[: len(key) - plural], exact))
         best = max(found, key=lambda own: own.best)
         return best if best.best else None
 
     def _look_for(self, key: str, exact: bool, plural: bool, is_name: bool, weight: float) -> list[Sound]:
-        if len(key) < 2 + plural:
+        if len(sounds(key)) < 2 + plural:
             return []
         if len(key) <= MAX_WORD_LETTERS and (found := self._best_matches(key, exact, plural, is_name)):
             places, gains = self._layout.postings(self.names.passages(found), found.weights)
@@ -95,21 +98,24 @@ class Lexical:
         query = _BROKEN_WORD.sub("", query)
         if self._language == "sa" and _SCHEME_MARK.search(query) and not has_diacritics(query):
             query = self._without_schemes(query)
-        rows, sounds = [], [] if query.isascii() else self._indic_sounds(query)
+        rows, heard = [], [] if query.isascii() else self._indic_sounds(query)
         lexicon, in_iast, is_prose = self.lexicon if translate else None, has_diacritics(query), is_english(query)
         for place, word in enumerate(dict.fromkeys(_ROMAN_WORD.findall(query))):
             if not (term := stem(word)):
                 continue
-            is_name = not word.isascii() or (word[0].isupper() and not word.isupper() and place > 0)
-            if (row := lexicon.rows.get(term) if lexicon else None) is not None:
+            row = lexicon.rows.get(term) if lexicon else None
+            uses, capitalised = (lexicon.uses[row], lexicon.capitalised[row]) if lexicon and row is not None else (0, 0)
+            has_capital = word[0].isupper() and not word.isupper() and (place > 0 or not is_prose)
+            found, is_well_known = [], uses >= _WELL_KNOWN_USES
+            if not uses or has_capital or not word.isascii() or capitalised > _OFTEN_CAPITALISED * uses:
+                exact = in_iast and (not word.isascii() or word[0].isupper() or not is_prose)
+                is_name = not word.isascii() or word[0].isupper() or not is_prose
+                weight = _ALSO_TRANSLATED if is_well_known else 1.0
+                found = self._sounds(roman_key(word, exact), exact, word[-1] in "sS", is_name, weight)
+            heard += found
+            if row is not None and (is_well_known or not any(own.matches.best > _GOOD_MATCH for own in found)):
                 rows.append(row)
-                if not (is_name or (lexicon and lexicon.capitalised[row] > _OFTEN_CAPITALISED)):
-                    continue
-            exact = in_iast and (not word.isascii() or word[0].isupper() or not is_prose)
-            weight = 1.0 if row is None else _ALSO_TRANSLATED
-            is_name = is_name or word[0].isupper() or not is_prose
-            sounds += self._sounds(roman_key(word, exact), exact, word[-1] in "sS", is_name, weight)
-        return Terms(list(dict.fromkeys(rows)), sounds)
+        return Terms(list(dict.fromkeys(rows)), heard)
 
     def scores(self, terms: Terms) -> Scores:
         translated = [self._psq.postings(row) for row in terms.rows] if self._psq else []

@@ -21,7 +21,8 @@ class Lexicon:
         self.folder = folder
         terms = read_parquet(Location.of(folder / TERMS))
         self.rows = {term: row for row, term in enumerate(terms["term"].to_pylist())}
-        self.capitalised: list[float] = terms["capitalised"].to_pylist()  # the share of its uses
+        self.uses: list[int] = terms["uses"].to_pylist()
+        self.capitalised: list[int] = terms["capitalised"].to_pylist()  # of the uses, inside a sentence
         self.grams, self._starts, self._columns, self._rates = open_arrays(
             folder, "grams", "starts", "columns", "rates"
         )

@@ -26,24 +26,25 @@ def written_words(text: str) -> list[Span]:
 
 def matching_words(
     text: str, scheme: Scheme | None, passage: int, terms: Terms, lexical: Lexical, sanskrit: bool
-) -> list[int]:
-    """Places in `written_words`. Keys join and drop letters, so each word's end is found by the key up to it."""
+) -> list[set[int]]:
+    """For each term that the passage has, its places in `written_words`."""
+    # Keys join and drop letters, so each word's end is found by the key up to it.
     prefixes = [letter_key(in_devanagari(text[:end], scheme), sanskrit) for _, end in written_words(text)]
-    marked: set[int] = set()
+    marked: list[set[int]] = []
     heard = [len(sounds(key).replace(" ", "")) for key in prefixes]
     start, end = lexical.names.starts[passage : passage + 2].tolist()
     for matches, _ in terms.sounds:
+        marked.append(set())
         for place in range(*np.searchsorted(matches.starts, [start, end])):
             if matches.weights[place] >= matches.best / 5:
                 first = int(matches.starts[place]) - start
-                marked.update(
-                    range(bisect_right(heard, first + 1), bisect_right(heard, first + matches.length - 1) + 1)
-                )
+                last = min(bisect_right(heard, first + matches.length - 1), len(heard) - 1)
+                marked[-1].update(range(bisect_right(heard, first + 1), last + 1))
     for evidence in (lexical.lexicon.evidence(row, prefixes[-1]) for row in terms.rows if lexical.lexicon):
         so_far = np.append(0, evidence.cumsum())
         counts = np.diff(so_far[np.minimum([0, *map(len, prefixes)], len(so_far) - 1)])
-        marked.update(np.flatnonzero(counts >= max(_LEAST_COUNT, _LEAST_SHARE * counts.max())).tolist())
-    return sorted(place for place in marked if place < len(prefixes))
+        marked.append(set(np.flatnonzero(counts >= max(_LEAST_COUNT, _LEAST_SHARE * counts.max())).tolist()))
+    return list(filter(None, marked))
 
 
 def matching_stems(english: str, wanted: Sequence[str]) -> list[Span]:

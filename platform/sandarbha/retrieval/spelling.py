@@ -45,6 +45,8 @@ _ROMAN = {
 _ROMAN_LETTER = re.compile("|".join(sorted(_ROMAN, key=len, reverse=True)))
 _BARE_R = re.compile(rf"(?<![{VOWELS}])r(?![{VOWELS}])")
 _NASAL = re.compile("[nN](?=[kKgG])|[nY](?=[cCjJ])|[nR](?=[wWqQ])|n(?=[tTdDn])|m(?=[pPbBmsSzhkgvjtdc]|$)")
+_RU = re.compile(rf"(?<![{VOWELS}])ru(?=[^{VOWELS}])")
+_HONORIFIC = re.compile("(?<=.{4})(?:carya|deva?|muni|maharaja?|svami|ji)$")
 _NOT_A_LETTER = re.compile(rf"[^{LETTERS}]")
 _ENDING = re.compile(rf"(?<=[^{VOWELS}])([aAiIuUeoEO])(?:[HM]|(?<=[aAi])n|(?<=a)[ts])?$")
 # What sandhi and declension make of a word's first and last vowels.
@@ -64,6 +66,11 @@ def roman_key(word: str, exact: bool) -> str:
     key = _ROMAN_LETTER.sub(lambda found: _ROMAN[found[0]], word if exact else word.replace("ch", "c"))
     key = _NOT_A_LETTER.sub("", unicodedata.normalize("NFD", key))
     return _NASAL.sub("M", _BARE_R.sub("f", key))
+
+
+def other_spellings(key: str) -> set[str]:
+    """As in Krushna for Kṛṣṇa, Gyana for Jñāna, and Shukracharya for Śukra."""
+    return {_RU.sub("f", key), key.replace("gy", "jY"), _HONORIFIC.sub("", key)} - {key}
 
 
 def _group(letter: str, groups: list[str]) -> str:

@@ -17,7 +17,8 @@ _MOST_FAULTS = 0.012  # for each letter
 _FROM_ISO = {"r̥̄": "ṝ", "l̥̄": "ḹ", "r̥": "ṛ", "l̥": "ḷ", "m̐": "ṃ", "ṁ": "ṃ", "ē": "e", "ō": "o", "ï": "i", "ü": "u"}
 _ISO = re.compile("|".join(_FROM_ISO))
 _DIACRITIC = re.compile("[āīūṛṝḷṃḥṅñṭḍṇśṣ]")
-_LATIN = regex.compile(r"\p{Latin}")
+_UNREAD = regex.compile(r"[\p{Latin}^\u093c\u090e\u0912\u0946\u094a]")  # also a nukta, and short e and o
+_VELTHUIS = re.compile(r'\w\.[tsr]|\w"[sn]')
 # What Sanskrit hardly ever has, and a text read in the wrong scheme has in plenty.
 _UNSANSKRIT = re.compile(
     rf"[{VOWELS}]{{2}}|[sSz]h|(?<![cM])\BC[a]\b|\bCa\b|[kK]S|S[wWqQRtTNk]|z[ctTrlvd]a|\b[NYRLMHWQXF]"
@@ -70,11 +71,13 @@ def plausible_schemes(text: str) -> list[Scheme]:
     sample = text[:_SAMPLE_CHARACTERS]
     if len(_DIACRITIC.findall(plain_iast(sample))) > len(sample) / 200:
         return ["iast"]
+    if len(_VELTHUIS.findall(sample)) > len(sample) / 200:
+        return []
     readings: dict[str, tuple[int, Scheme]] = {}
     for scheme in ASCII_SCHEMES:
         read = from_roman(sample, scheme)
         key = letter_key(read)
-        unread = len(_LATIN.findall(read)) + sum(map(read.count, "^़"))
+        unread = len(_UNREAD.findall(unicodedata.normalize("NFD", read)))
         readings.setdefault(f"{key}{unread}", (len(_UNSANSKRIT.findall(key)) + unread, scheme))
     ranked = sorted(readings.values())
     most = min(1.5 * ranked[0][0], 1 + _MOST_FAULTS * len(sample))

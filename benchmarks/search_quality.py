@@ -1,0 +1,90 @@
+"""nDCG@10 of each route and scorer. Indexes and runs stay in OUT, so it can be stopped and run again."""
+
+import argparse
+import subprocess
+from pathlib import Path
+
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from measuring import SANDARBHA
+from sandarbha.retrieval import evaluate_runs
+
+LABSE, XLMR = "sentence-transformers/LaBSE", "FacebookAI/xlm-roberta-base"
+E5, COLBERT, CROSS = "intfloat/e5-small-v2", "colbert-ir/colbertv2.0", "cross-encoder/ms-marco-MiniLM-L6-v2"
+# Each row's options for `index build`, and its scorers. No scorers means the default.
+DIRECT = {
+    "psq": ((), ""),
+    "names": ((), "names"),
+    "labse": (("--model", LABSE), "dense"),
+    "psq+labse": (("--model", LABSE), ""),
+    "xlm-r": (("--model", XLMR), "dense"),
+}
+TRANSLATED = {
+    "psq": ((), "psq"),
+    "bm25": ((), "bm25"),
+    "rank-bm25": ((), "rank-bm25"),
+    "psq+bm25": ((), ""),
+    "e5": (("--model", E5), "dense"),
+    "psq+bm25+e5": (("--model", E5), ""),
+    "bm25+rerank": (("--model", CROSS), "bm25,rerank"),
+    "colbert": (("--model", COLBERT), "late"),
+}
+
+
+def sandarbha(*arguments):
+    subprocess.run([*SANDARBHA, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
+
+
+def report(rows, collection, queries, judgements, out):
+    for name, (options, scorers) in rows.items():
+        index, run = out / Path(options[-1] if options else "lexical").name, out / f"{name}.run"
+        if not (index / "manifest.json").is_file():
+            sandarbha("index", "build", *collection, *options, "--out", index)
+        if not run.is_file():
+            sandarbha("search", index, "--queries", queries, "--run", run, *(["--scorer", scorers] if scorers else []))
+        cells = []
+        for qrels in judgements:
+            (own,) = (score for score in evaluate_runs([run], qrels) if score.metric == "nDCG@10")
+            cells.append(f"{qrels.stem} {own.value:.1f} ±{(own.high - own.low) / 2:.1f}")
+        print(f"{out.name:<12}{name:<14}", *cells, sep="  ", flush=True)
+
+
+def with_halves(qrels, out):
+    """Weights were chosen on the queries with even numbers."""
+    header, *rows = qrels.read_text().splitlines()
+    yield qrels
+    for parity, half in enumerate(("even", "odd")):
+        own = [row for row in rows if int(row.split()[0].rpartition("-")[2]) % 2 == parity]
+        (file := out / f"{half}-{qrels.name}").write_text("\n".join([header, *own]))
+        yield file
+
+
+def itihasa_test(data, out):
+    """Its whole test chapters. Each title is a query, and is answered by the chapters that bear it."""
+    verses = pq.read_table(data / "itihasa.parquet")
+    is_test = pc.field("split") == "test"
+    verses = verses.filter(~pc.field("chapter").isin(verses.filter(~is_test)["chapter"].unique()))
+    pq.write_table(verses, out / "verses.parquet")
+    titles = pq.read_table(data / "itihasa-titles.parquet").filter(pc.field("chapter").isin(verses["chapter"].unique()))
+    rows = [(" ".join(own["title"].split()), own["chapter"]) for own in titles.to_pylist()]
+    numbers = {title: number for number, title in enumerate(dict(rows), 1)}
+    (out / "queries.txt").write_text("\n".join(numbers))
+    (out / "titles.tsv").write_text("".join(f"{numbers[title]}\t{chapter}\t1\n" for title, chapter in rows))
+    print(f"Itihasa: {len(verses['chapter'].unique())} chapters, {len(numbers)} titles", flush=True)
+    return out / "verses.parquet", out / "queries.txt", out / "titles.tsv"
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="a folder with itihasa*.parquet, and bhagavatam/ in BEIR's layout")
+    parser.add_argument("out", type=Path)
+    given = parser.parse_args()
+    data, out = given.data, given.out
+    if not (out / "lexicon/manifest.json").is_file():
+        sandarbha("lexicon", "train", data / "itihasa.parquet", "--out", out / "lexicon")
+    lexicon, purana = ("--lexicon", out / "lexicon"), data / "bhagavatam"
+    judged = [own for name in ("questions", "index") for own in with_halves(purana / f"qrels/{name}.tsv", out)]
+    report(DIRECT, (purana, *lexicon), purana / "queries.jsonl", judged, out / "direct")
+    verses, queries, titles = itihasa_test(data, out)
+    report(TRANSLATED, (verses, "--translations", verses, *lexicon), queries, [titles], out / "translated")
