@@ -132,6 +132,30 @@ def other_family(folder, family, lines, init_std=0.02):
     return _save(folder, config, init_std)
 
 
+def encoder(folder, architecture, lines):
+    """`architecture` is Bert, XLMRoberta or GPT2. Each word of `lines` is one token."""
+    import torch
+    import transformers as hf
+
+    words = sorted({word for line in lines for word in line.replace(".", " ").replace(":", " ").split()})
+    size = dict(hidden_size=64, num_hidden_layers=1, num_attention_heads=4, max_position_embeddings=130)
+    if architecture == "Bert":
+        tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", ".", ":", *words]
+        tokenizer = hf.BertTokenizer(vocab={token: id for id, token in enumerate(tokens)}, do_lower_case=False)
+    elif architecture == "GPT2":
+        tokenizer = hf.GPT2Tokenizer().train_new_from_iterator(lines, 3000, show_progress=False)
+        size |= dict(bos_token_id=tokenizer.eos_token_id, eos_token_id=tokenizer.eos_token_id)
+    else:
+        tokens = ["<s>", "<pad>", "</s>", "<unk>", "<mask>", ".", ":", *(f"▁{word}" for word in words)]
+        tokenizer = hf.XLMRobertaTokenizer(vocab=[(token, -1.0) for token in tokens])
+    tokenizer.model_max_length = 128
+    config = getattr(hf, f"{architecture}Config")(vocab_size=len(tokenizer), intermediate_size=128, **size)
+    torch.manual_seed(0)
+    (hf.GPT2LMHeadModel if architecture == "GPT2" else hf.AutoModel.from_config)(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return str(folder)
+
+
 @contextmanager
 def serving(answer):
     """A loopback server. `answer(path, headers, body)` gives a status and bytes, or a value to send as JSON."""

@@ -79,7 +79,7 @@ class Names:
         half = len(wanted.core) // 2
         if len(wanted.core) < _LEAST_FOR_TYPOS:
             return self._weighed(self._order[:0], wanted)
-        halves = self._starts_of(wanted.core[: half + 1]), self._starts_of(wanted.core[half:]) - half
+        halves = self._starts_of(wanted.core[: max(half, 3)]), self._starts_of(wanted.core[half:]) - half
         return self._weighed(np.unique(np.concatenate(halves)), wanted)
 
     def passages(self, matches: Matches) -> NDArray[Any]:

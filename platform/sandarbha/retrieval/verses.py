@@ -28,7 +28,7 @@ _VERSE_END = regex.compile(
 _VERSE_START = regex.compile(
     rf"(?:{_CITED}|(?P<number>\d{{1,4}}(?:[.,]\d{{1,4}}){{1,4}})[a-h]{{0,2}}):? +(?=\S*\p{{L}})"
 )
-_DOUBLE_BAR = regex.compile(rf"{_BARS}|_\d")
+_DOUBLE_BAR = regex.compile(rf"{_BARS}|_\d|[।|—] ?{_NUMBER} ?[।|—]")
 _LETTER = regex.compile(r"\p{L}")
 _SECTION = r"(?:adhy[āa]a?ya|sarga|अध्याय|सर्ग|chapter|canto)"
 _HEADING = regex.compile(
