@@ -5,6 +5,7 @@ import json
 import tempfile
 import time
 from contextlib import suppress
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -50,7 +51,7 @@ def main(data, work):
         options = ("--lexicon", work / "lex", "--out", work / str(times))
         cost = measure(*SANDARBHA, "index", "build", corpus, *options, watch_memory=True)
         print(f"index of {times * len(documents)} documents: {cost.seconds:.0f} s, {cost.peak_gb:.2f} GB", flush=True)
-    ours = queries_a_second(lambda: lambda query, index=open_index(work / str(TIMES)): index.rank(query, 10), queries)
+    ours = queries_a_second(lambda: partial(open_index(work / str(TIMES)).rank, top=10), queries)
     print(f"sandarbha: {ours:.0f} queries a second")
     for name, split in (("words", lambda text: spelt_words(text.lower())), ("stems without stop words", stems)):
         search = english_search(data / "itihasa.parquet", TIMES * len(documents), split)

@@ -63,7 +63,7 @@ def test_an_index_takes_its_own_model_wherever_it_is_and_no_other(tmp_path, mode
     assert best(open_index(index, models=[str(moved)])) == IDS
     weights = load_file(moved / "model.safetensors")
     save_file({name: -own for name, own in weights.items()}, moved / "model.safetensors")
-    with pytest.raises(UserError, match="was built with the model .*toy, not .*moved"):
+    with pytest.raises(UserError, match=r"was built with the model .*toy, not .*moved"):
         open_index(index, models=[str(moved)])
     with pytest.raises(UserError, match="was built with the model"):
         built(tmp_path, models=[str(moved)])
@@ -116,7 +116,7 @@ def test_fusion_is_a_weighted_sum_of_z_scores(tmp_path, model):
 
     bm25, dense = ((own - own.mean()) / own.std() for own in (scores({"bm25": 1}), scores({"dense": 1})))
     assert scores({"bm25": 2, "dense": 0.5}) == pytest.approx(2 * bm25 + 0.5 * dense, abs=1e-4)
-    with pytest.raises(UserError, match="no scorer 'psq'. It has: names, bm25, rank-bm25, dense"):
+    with pytest.raises(UserError, match=r"no scorer 'psq'\. It has: names, bm25, rank-bm25, dense"):
         open_index(index, scorers={"psq": 1})
 
 

@@ -85,6 +85,12 @@ def test_a_scheme_is_not_guessed(tmp_path, text, message):
         ("रामो राजा —1.1.3— वनं गतौ —1.1.4—", ["1.1.3", "1.1.4"]),
         ("rāmo rājā /\nsītā rājñī // Ram_1.2.3 //\nvanaṃ gatau // Ram_1.2.4 //", ["Ram_1.2.3", "Ram_1.2.4"]),
         ("1.1a rāmo rājā\n1.1c sītā rājñī\n1.2a vanaṃ gatau", ["1.1", "1.2"]),
+        ("BhP_1.1.1\nrāmo rājā /\nsītā rājñī //\nBhP_1.1.2\nvanaṃ gatau //", ["BhP_1.1.1", "BhP_1.1.2"]),
+        ("रामो राजा ॥२-१॥\nवनं गतौ ॥२-२॥", ["2.1", "2.2"]),
+        ("रामो राजा ॥१॥\nवनं गतौ ॥२-३॥", ["1", "2"]),
+        ("rāmo rājā || BhG 1.1 ||\nvanaṃ gatau || BhG 1.2 ||", ["BhG_1.1", "BhG_1.2"]),
+        ("Manu1.1a/ rāmo rājā /\nManu1.1c/ sītā rājñī //\nManu1.2a/ vanaṃ gatau", ["Manu_1.1", "Manu_1.2"]),
+        ("01002001a rāmo rājā\n01002001c sītā rājñī\n01002002a vanaṃ gatau", ["01.002.001", "01.002.002"]),
         ("रामो राजा\nवनं गतौ", ["", ""]),
     ],
 )
@@ -107,10 +113,21 @@ def test_a_whole_work_is_split_by_references_headings_or_a_pattern(tmp_path):
     assert shape(read(file)) == {f"BhP_04.0{n}": [f"BhP_04.0{n}.001", f"BhP_04.0{n}.002"] for n in (8, 9)}
     file.write_text(f"अथ प्रथमोऽध्यायः\n{FABLE}अथ द्वितीयोऽध्यायः\n{FABLE}")
     assert shape(read(file)) == {"work_1": [*"1234"], "work_2": [*"1234"]}
+    file.write_text("".join(f"# Book {book}\n## Chapter {n}\n{FABLE}" for book in (1, 2) for n in (5, 6)))
+    assert list(shape(read(file))) == ["work_1.5", "work_1.6", "work_2.5", "work_2.6"]
+    file.write_text("rāmo rājā // R_1.1 //\niti prathamo 'dhyāyaḥ\nvanaṃ gatau // R_2.1 //")
+    assert shape(read(file)) == {"R_1": ["R_1.1", ""], "R_2": ["R_2.1"]}
     file.write_text(f"== katha 7\n{FABLE}== katha 9\n{FABLE}")
     assert list(shape(read(file, split=r"^== katha (\d+)"))) == ["work_7", "work_9"]
     with pytest.raises(UserError, match="not a pattern"):
         read(file, split="(")
+
+
+def test_scripts_may_be_mixed_in_a_folder_and_in_a_document(tmp_path):
+    (tmp_path / "a.txt").write_text(f"{FABLE}rāmo rājā // 5 //")
+    (tmp_path / "b.txt").write_text("rāmo rājā // 1 //\nವನಂ ॥ 2 ॥")
+    a, b = (own.plain("sa") for own in read(tmp_path, scheme="hk"))
+    assert (a[-1], b) == ("रामो राजा", ["रामो राजा", "वनं"])
 
 
 def test_tables_of_documents_verses_and_pairs(tmp_path):
@@ -131,6 +148,7 @@ def test_tables_of_documents_verses_and_pairs(tmp_path):
     [
         ("a.csv", "id,text\n1,रामः\n1,सीता", "two documents with the id '1'"),
         ("a.csv", "id,text\n1,रामः\n,सीता", "row 3: has no id"),
+        ("a.csv", "chapter,verse,text\n1,1,रामः\n2,1,सीता\n1,1,वनम्", "row 4: has verse 1 of chapter 1 again"),
         ("a.csv", "id,body\n1,रामः", "no header row"),
         ("a.jsonl", '{"text": "रामः"}\n[', "line 2"),
         ("a.txt", "॥ १ ॥", "holds no text"),

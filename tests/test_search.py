@@ -120,6 +120,19 @@ def test_adding_gives_what_one_build_does(tmp_path, fables, lexicon):
     assert len(open_index(tmp_path / "index").ids) == 5
 
 
+def test_a_source_is_read_again_as_it_was(tmp_path, lexicon):
+    indexed(tmp_path, {"a": "Patala 1\nरामः\nPatala 2\nसीता"}, lexicon=lexicon, split="^Patala")
+    assert build_index(tmp_path / "texts", tmp_path / "index")["counts"]["documents"] == 2
+
+
+def test_translations_go_by_reference_and_must_be_english(tmp_path):
+    (tmp_path / "a.txt").write_text("1.2 They went to the forest.\n1.1 Rama is the king.")
+    index = indexed(tmp_path, {"a": "रामो राजा ॥ 1.1 ॥\nवनं गतौ ॥ 1.2 ॥"}, translations=str(tmp_path / "a.txt"))
+    assert index.search("forest")[0].verses[0].text == "वनं गतौ"
+    with pytest.raises(UserError, match="is not in English"):
+        build_index(tmp_path / "texts", tmp_path / "other", IndexSettings(translations=str(tmp_path / "texts")))
+
+
 def test_an_index_needs_nothing_outside_its_folder(tmp_path, fables, bucket, private_cache):
     train_lexicon(PAIRS, bucket("lexicon"))
     build_index(FABLES, bucket("index"), IndexSettings(lexicon=bucket("lexicon")))

@@ -20,7 +20,7 @@ Columns = Annotated[
     list[str] | None, Option("--column", help="Your name for a table's column, as in text=shloka. May be repeated.")
 ]
 
-_FIELDS = {own: own for own in ("id", "text", "title", "chapter", "verse", "query", "label")}
+_FIELDS = {own: own for own in ("id", "text", "title", "chapter", "verse", "query", "label", "book", "translation")}
 _FIELDS |= {"document": "text", "query-id": "query id"}
 
 

@@ -134,6 +134,8 @@ def search(
 
     if (query is None) == (queries is None) or (queries is None) != (run is None) or (translations and not queries):
         raise UserError("Give one query, or give --queries FILE and --run FILE. --translations goes with --queries.")
+    if run and Location.of(run) in [Location.of(own) for own in (queries, translations) if own]:
+        raise UserError(f"{run}: is an input, and the run would overwrite it. Give --run another name.")
     opened = open_index(index, scorers=_weights(scorer or []), models=model or [], translator=translator)
     if queries and run:
         asked = read_queries(Location.of(queries), named_columns(column))

@@ -36,10 +36,15 @@ def parquet_rows(file: Location) -> Iterator[tuple[int, Mapping[str, Any]]]:
         raise UserError(f"{file}: does not open as Parquet ({error}).") from error
 
 
+def _text(cell: Any) -> str:
+    """A list, such as a chapter's verses, has an item on each line."""
+    return "" if cell is None else "\n".join(map(str, cell)) if isinstance(cell, list) else str(cell).strip()
+
+
 def _named_rows(file: Location) -> list[TableRow]:
     rows = []
     for number, record in (parquet_rows if file.suffix == ".parquet" else json_lines)(file):
-        cells = {column_name(str(name)): "" if cell is None else str(cell).strip() for name, cell in record.items()}
+        cells = {column_name(str(name)): _text(cell) for name, cell in record.items()}
         if any(cells.values()):
             rows.append(TableRow(number, cells))
     return rows

@@ -1,5 +1,6 @@
 """Building an index, or adding to one."""
 
+import logging
 import os
 import shutil
 from collections.abc import Sequence
@@ -13,7 +14,7 @@ from sandarbha.errors import UserError
 from sandarbha.files.location import Location, digest
 from sandarbha.files.outputs import MANIFEST, claim, read_manifest
 from sandarbha.retrieval.bm25 import write_bm25
-from sandarbha.retrieval.collection import Reader
+from sandarbha.retrieval.collection import Reader, some
 from sandarbha.retrieval.kept import Cluster
 from sandarbha.retrieval.likelihood import Layout
 from sandarbha.retrieval.names import write_sounds
@@ -30,6 +31,8 @@ from sandarbha.text.languages import get_language
 from sandarbha.text.letters import letter_key
 from sandarbha.text.scripts import count_letters
 
+log = logging.getLogger(__name__)
+
 MAX_CHARACTERS = 100_000_000
 
 
@@ -41,7 +44,7 @@ def _merged(earlier: Sequence[Text], given: Sequence[Text]) -> list[Text]:
         if [own.text for own in other.passages] != [own.text for own in text.passages]:
             raise UserError(
                 f"{text.source}: has the id {text.id!r}, which a different document from {other.source} has too. "
-                "Rename one, or start again with --fresh."
+                "Rename one or, if it is a correction, give that whole source again."
             )
         by_id[text.id] = text
     return list(by_id.values())
@@ -60,6 +63,10 @@ def _check(texts: Sequence[Text], plan: Plan) -> None:
 def _write(local: Path, texts: Sequence[Text], plan: Plan, kept: Location, cluster: Cluster) -> dict[str, int]:
     plain = [text.plain(plan.language) for text in texts]
     keys = [letter_key(passage, plan.language == "sa") for own in plain for passage in own]
+    owners = (text.id for text in texts for _ in text.passages)
+    if plan.lexicon and (unread := [name for name, key in zip(owners, keys, strict=True) if not key]):
+        where = some(list(dict.fromkeys(unread)))
+        log.warning("%d passages have no Indic text, so the lexicon will not find them. See %s.", len(unread), where)
     layout = Layout(np.cumsum([0, *map(len, plain)]), np.array(list(map(len, keys))))
     read = [[own.translation for own in text.passages] for text in texts] if plan.route == "document" else plain
     starts = [
@@ -95,13 +102,18 @@ def build(
         earlier = None if settings.fresh or not (folder / MANIFEST).is_file() else (folder / MANIFEST).read_json()
         plan, kept = make_plan(settings, folder, earlier), folder / "kept"
         scans = partial(read_scans, language=plan.language, kept=kept / "pages", on=cluster)
-        reader = Reader(plan.language, settings.scheme, settings.split, settings.columns, scans)
-        given = [text for source in sources for text in reader.read(Location.of(source))]
+        reading, given = dict(earlier["reading"] if earlier else {}), []
+        for source in map(Location.of, sources):
+            now = settings.model_dump(include={"scheme", "split", "columns"}, exclude_defaults=True)
+            reading[str(source)] = reading.get(str(source), {}) | now
+            given += Reader(plan.language, read_pages=scans, **reading[str(source)]).read(source)
         shelf = Shelf(local_version(folder, earlier)) if earlier else None
         texts = _merged([shelf.text(own) for own in range(len(shelf.ids))] if shelf else [], given)
         _check(texts, plan)
         if settings.translations:
-            english = Reader("en", split=settings.split, as_translations=True)
+            columns = {name: own for name, own in settings.columns.items() if name not in ("text", "translation")}
+            columns |= {"text": settings.columns["translation"]} if "translation" in settings.columns else {}
+            english = Reader("en", split=settings.split, columns=columns, as_translations=True)
             texts = with_supplied(texts, english.read(Location.of(settings.translations)))
         if plan.route == "document":
             ends, name = (plan.language, "en"), plan.translator or ""
@@ -111,7 +123,8 @@ def build(
         for text in texts:
             by_source.setdefault(text.source, []).append(digest(text))
         inputs = {source: digest(own) for source, own in by_source.items()}
-        manifest = {"kind": INDEX_KIND, "format_version": INDEX_FORMAT, **plan.record(), "inputs": inputs}
+        manifest = {"kind": INDEX_KIND, "format_version": INDEX_FORMAT, **plan.record()}
+        manifest |= {"inputs": inputs, "reading": reading}
         with new_version(folder, manifest) as local:
             manifest["counts"] = _write(local, texts, plan, kept, cluster)
     return manifest

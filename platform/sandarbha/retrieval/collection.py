@@ -12,9 +12,10 @@ from sandarbha.files.outputs import MANIFEST
 from sandarbha.files.parallel import is_corpus, read_parallel
 from sandarbha.files.records import TABLE_SUFFIXES, read_fields
 from sandarbha.files.tables import TableRow
+from sandarbha.retrieval.chapters import split_chapters, without_header
 from sandarbha.retrieval.schemes import each_scheme
 from sandarbha.retrieval.texts import Text
-from sandarbha.retrieval.verses import Passage, fitted, lines_of, split_chapters, split_verses, without_header
+from sandarbha.retrieval.verses import Passage, fitted, lines_of, split_verses
 from sandarbha.text.english import is_english
 from sandarbha.text.languages import get_language
 from sandarbha.text.roman import Scheme, is_roman
@@ -47,7 +48,7 @@ class Reader:
     split: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     read_pages: Callable[[list[Location]], list[str]] | None = None
-    as_translations: bool = False  # a passage is then a line, however long
+    as_translations: bool = False  # a passage with no reference is then a line, however long
 
     def read(self, place: Location) -> list[Text]:
         if place.is_folder() and is_corpus(place):
@@ -86,6 +87,9 @@ class Reader:
         for file in files:
             if file.suffix in TABLE_SUFFIXES:
                 texts = self._table(file)
+                if file != place and sum(own.suffix in TABLE_SUFFIXES for own in files) > 1:
+                    name = file.relative_to(place)[: -len(file.suffix)]  # row and chapter numbers repeat across files
+                    texts = [replace(own, id=f"{name}_{own.id}") if own.id.isdigit() else own for own in texts]
             else:
                 name = (file.name if file == place else file.relative_to(place))[: -len(file.suffix)]
                 texts = self._work(file, name, scanned[file] if file in scanned else file.read_text(MAX_LINES_BYTES))
@@ -94,7 +98,9 @@ class Reader:
             yield self._with_schemes([text for text in texts if text.passages], file)
 
     def _passages(self, text: str) -> list[Passage]:
-        return [Passage(line) for line in lines_of(text)] if self.as_translations else split_verses(lines_of(text))
+        verses = split_verses(lines := lines_of(text))
+        by_line = self.as_translations and not all(own.reference for own in verses)
+        return [Passage(line) for line in lines] if by_line else verses
 
     def _work(self, file: Location, name: str, text: str) -> list[Text]:
         lines = lines_of(text)
@@ -114,10 +120,12 @@ class Reader:
         language = get_language(self.language)
         names = [language.code, language.name.lower(), "text", "document", "contents", "content", "passage", "shloka"]
         fields = {
-            "text": ["translation", *names] if self.as_translations else names,
+            "text": ["translation", "meaning", *names] if self.as_translations else names,
+            "original": ["document", "sa", "sanskrit"] if self.as_translations else [],
+            "book": ["book", "canto", "skandha", "kanda", "parva", "parvan", "mandala"],
             "id": [*DOCUMENT_IDS, "id"],
             "title": ["title"],
-            "chapter": ["chapter"],
+            "chapter": ["chapter", "adhyaya", "sarga"],
             "verse": ["verse", "verse number", "reference"],
             "query": ["query", "question"],
         }
@@ -133,15 +141,24 @@ class Reader:
             if row["query"] and (row["id"], row["text"]) in seen:
                 continue
             seen.add((row["id"], row["text"]))
-            texts.append(Text(row["id"] or content_id("doc", row["text"]), row["title"], self._passages(row["text"])))
+            name = row["id"] or content_id("doc", row["original"] or row["text"])
+            texts.append(Text(name, row["title"], self._passages(row["text"])))
         return texts
 
     def _verse_rows(self, rows: list[TableRow], file: Location) -> list[Text]:
         chapters: dict[str, Text] = {}
+        last = ""
         for row in rows:
             if not row["chapter"]:
                 raise UserError(f"{file}, row {row.number}: has no chapter. Give it one.")
-            own = chapters.setdefault(row["chapter"], Text(row["chapter"], row["title"], []))
+            name = ".".join(filter(None, (row["book"], row["chapter"])))
+            own = chapters.setdefault(name, Text(name, row["title"], []))
+            if name != last and row["verse"] and any(each.reference == row["verse"] for each in own.passages):
+                raise UserError(
+                    f"{file}, row {row.number}: has verse {row['verse']} of chapter {name} again. "
+                    "If it is of another book, add a `book` column."
+                )
+            last = name
             passages = self._passages(row["text"])
             own.passages.extend(replace(each, reference=row["verse"] or each.reference) for each in passages)
         return list(chapters.values())
@@ -159,7 +176,7 @@ class Reader:
             return texts
         bodies = {text.id: " ".join(own.text for own in text.passages[:100]) for text in texts}
         roman = {name: body for name, body in bodies.items() if is_roman(body) and not is_english(body)}
-        schemes = dict.fromkeys(roman, self.scheme) if self.scheme else each_scheme(roman, file)
+        schemes = each_scheme(roman, file, self.scheme)
         return [replace(text, scheme=schemes.get(text.id)) for text in texts]
 
 

@@ -31,7 +31,7 @@ from sandarbha.text.english import spelt_words, stems
 from sandarbha.text.roman import in_iast
 
 MAX_QUERY_CHARACTERS = 5000
-_BESIDE_PSQ = 0.2  # the weight of a model that reads the Indic text, when the lexicon does too
+_BESIDE_PSQ = 0.1  # the weight of a model that reads the Indic text, when the lexicon does too
 
 
 class QueryError(UserError):
@@ -205,9 +205,10 @@ class Index:
     ) -> tuple[int, Verse]:
         """With how many of the query's terms it has."""
         passage = text.passages[place]
-        shown, sanskrit = in_iast(passage.text, text.scheme) if iast else passage.text, self._language == "sa"
+        scheme = text.scheme_of(passage) if (sanskrit := self._language == "sa") else None
+        shown = in_iast(passage.text, scheme) if iast else passage.text
         words = written_words(shown)
-        matching = matching_words(passage.text, text.scheme, first + place, terms, self._lexical, sanskrit)
+        matching = matching_words(passage.text, scheme, first + place, terms, self._lexical, sanskrit)
         marks = [words[own] for own in sorted(set().union(*matching)) if own < len(words)]
         marks, in_translation = marks or matching_stems(shown, english), matching_stems(passage.translation, english)
         count = len(matching) + len(set(english).intersection(stems(f"{shown} {passage.translation}")))

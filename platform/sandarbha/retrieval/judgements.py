@@ -33,19 +33,39 @@ def trec_id(name: str) -> str:
     return _SPACE.sub(lambda space: quote(space[0]), name)
 
 
+def _query_lines(file: Location) -> list[TableRow]:
+    """Each line is an id, a tab and a query, as in MS MARCO, or else a query whose id is the line's number."""
+    lines = {number: line for number, line in enumerate(read_lines(file), 1) if line}
+    have_ids = all("\t" in line for line in lines.values())
+    cells = {number: line.split("\t", 1) if have_ids else [str(number), line] for number, line in lines.items()}
+    return [TableRow(number, {"query id": name, "query": query}) for number, (name, query) in cells.items()]
+
+
+def _query_rows(file: Location, columns: Mapping[str, str] | None, translated: bool) -> list[TableRow]:
+    texts = ["translation", "text", "query"] if translated else ["query", "question", "text", "title"]
+    fields = {"query": texts, "document": ["document"], "original": ["query"], "query id": [*QUERY_IDS, "id"]}
+    rows = read_fields(file, fields, ["query"], columns)
+    if rows and "document" in rows[0].cells:  # beside a document, a bare `id` is the row's
+        return read_fields(file, {**fields, "query id": QUERY_IDS}, ["query"], columns)
+    return rows
+
+
 def read_queries(file: Location, columns: Mapping[str, str] | None = None, translated: bool = False) -> dict[str, str]:
-    """By id. A text file has a query on each line, whose number is its id."""
+    """By id."""
     if (file / BEIR_QUERIES).is_file():
         file = file / BEIR_QUERIES
     if file.suffix not in TABLE_SUFFIXES:
-        return {str(number): line for number, line in enumerate(read_lines(file), 1) if line}
-    texts = ["translation", "text", "query"] if translated else ["query", "question", "text", "title"]
-    fields = {"query": texts, "document": ["document"], "query id": [*QUERY_IDS, "id", "chapter"]}
-    rows, queries = read_fields(file, fields, ["query"], columns), dict[str, str]()
-    if are_pairs := bool(rows) and "document" in rows[0].cells:
-        rows = read_fields(file, {"query": texts, "query id": QUERY_IDS}, ["query"], columns)
+        rows = _query_lines(file)
+    else:
+        try:
+            rows = _query_rows(file, columns, translated)
+        except HeaderError:
+            if file.suffix != ".tsv" or columns:
+                raise
+            rows = _query_lines(file)
+    queries, are_pairs = dict[str, str](), bool(rows) and "document" in rows[0].cells
     for row in rows:
-        name = row["query id"] or content_id("query", row["query"])
+        name = row["query id"] or content_id("query", row["original"] or row["query"])
         if name in queries and (queries[name] != row["query"] or (row["query id"] and not are_pairs)):
             raise UserError(f"{file}, row {row.number}: has the id {name!r} again. Rename or remove one.")
         queries[name] = row["query"]

@@ -57,7 +57,7 @@ class Lexical:
 
     def _best_matches(self, key: str, exact: bool, plural: bool, typos: bool) -> Matches | None:
         found = [self.names.find(own, exact) for own in ([key[:-1], key] if plural else [key])]
-        if not exact and max(own.best for own in found) < _POOR_MATCH:
+        if not exact and max(own.best for own in found) < _GOOD_MATCH:
             found += [self.names.find(other, exact) for other in other_spellings(key)]
         if typos and max(own.best for own in found) < _POOR_MATCH:
             found.append(self.names.find_misspelt(key[: len(key) - plural], exact))

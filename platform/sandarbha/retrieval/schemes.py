@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from sandarbha.errors import UserError
 from sandarbha.text.roman import Scheme, plausible_schemes
 
+_SURE = 500  # characters, from which detection is trusted over a scheme that was given for many files
+
 
 def _refusal(where: object, plausible: list[Scheme]) -> UserError:
     if plausible:
@@ -24,9 +26,12 @@ def common_scheme(text: str, where: object) -> Scheme:
     return plausible[0]
 
 
-def each_scheme(texts: Mapping[str, str], file: object) -> dict[str, Scheme]:
-    """By document. One that is too short to tell takes the scheme of its file."""
+def each_scheme(texts: Mapping[str, str], file: object, given: Scheme | None) -> dict[str, Scheme]:
+    """By document. One that is too short to tell takes the `given` scheme, or else that of its file."""
     found = {name: plausible_schemes(text) for name, text in texts.items()}
+    if given:
+        sure = (name for name, own in found.items() if own == ["iast"] or (len(own) == 1 and len(texts[name]) > _SURE))
+        return dict.fromkeys(texts, given) | {name: found[name][0] for name in sure}
     whole = plausible_schemes(" ".join(text[:300] for text in texts.values())) if len(texts) > 1 else []
     for name, plausible in found.items():
         if len(plausible) != 1:

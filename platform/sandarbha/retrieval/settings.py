@@ -24,7 +24,7 @@ class IndexSettings(Section):
     span_characters: int | None = Field(default=None, ge=20, le=5000)
     approximate: bool | None = None
 
-    # These are about the files given now, and are not remembered.
+    # These are about the files given now. The last three are remembered for each of them.
     translations: str | None = None
     scheme: Scheme | None = None
     split: str | None = None

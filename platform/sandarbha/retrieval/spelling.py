@@ -69,8 +69,8 @@ def roman_key(word: str, exact: bool) -> str:
 
 
 def other_spellings(key: str) -> set[str]:
-    """As in Krushna for Kṛṣṇa, Gyana for Jñāna, and Shukracharya for Śukra."""
-    return {_RU.sub("f", key), key.replace("gy", "jY"), _HONORIFIC.sub("", key)} - {key}
+    """As in Krushna for Kṛṣṇa, Yagna for Yajña, and Shukracharya for Śukra."""
+    return {_RU.sub("f", key), re.sub("g[ny]", "jY", key), _HONORIFIC.sub("", key)} - {key}
 
 
 def _group(letter: str, groups: list[str]) -> str:

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import regex
 
 from sandarbha.retrieval.verses import Passage
-from sandarbha.text.roman import Scheme, in_devanagari
+from sandarbha.text.english import is_english
+from sandarbha.text.roman import Scheme, has_diacritics, in_devanagari
 
 _TYPED_VISARGA = regex.compile(r"(?<=\p{Devanagari}) ?:")
 _NOT_TEXT = regex.compile(r"[\u200c\u200d-]|[^\p{L}\p{M}\s।॥]")
@@ -20,12 +22,17 @@ class Text:
     scheme: Scheme | None = None  # if it is Sanskrit in Latin letters
     source: str = ""  # the file or folder that was given for it
 
+    def scheme_of(self, passage: Passage) -> Scheme | None:
+        """A document in an Indic script may quote in IAST."""
+        return self.scheme or ("iast" if has_diacritics(passage.text) and not is_english(passage.text) else None)
+
     def plain(self, language: str) -> list[str]:
         """What models and translators read. Sanskrit is in Devanagari, without numbers and punctuation."""
         texts = [own.text for own in self.passages]
         if language != "sa":
             return texts
-        texts = in_devanagari("\n".join(texts), self.scheme).split("\n")
+        runs = ((scheme, "\n".join(own.text for own in run)) for scheme, run in groupby(self.passages, self.scheme_of))
+        texts = [line for scheme, run in runs for line in in_devanagari(run, scheme).split("\n")]
         return [
             own if own.isascii() else " ".join(_NOT_TEXT.sub("", _TYPED_VISARGA.sub("ः", own)).split()) for own in texts
         ]

@@ -15,6 +15,7 @@ from sandarbha.retrieval.kept import Cluster, Kept, Work, batches
 from sandarbha.retrieval.texts import Text
 from sandarbha.retrieval.verses import Passage
 from sandarbha.runtime.stages import Stages
+from sandarbha.text.roman import is_roman
 from sandarbha.text.sentences import split_sentences
 
 log = logging.getLogger(__name__)
@@ -52,6 +53,8 @@ def _with_english(text: Text, english: Sequence[str]) -> Text:
 
 def with_supplied(texts: Sequence[Text], supplied: Sequence[Text]) -> list[Text]:
     by_id, done = {own.id: own for own in supplied}, []
+    if supplied and not is_roman(" ".join(each.text for own in supplied[:100] for each in own.passages)):
+        raise UserError(f"{supplied[0].source}: is not in English. Name its column, as in --column translation=NAME.")
     for text in texts:
         if own := by_id.pop(text.id, None):
             parts: list[list[str]] = [[] for _ in text.passages]

@@ -1,4 +1,4 @@
-"""Cutting a text into verses by its own marks, and a whole work into chapters."""
+"""Cutting a text into verses by its own marks."""
 
 import unicodedata
 from collections.abc import Iterator
@@ -7,34 +7,29 @@ from itertools import groupby
 
 import regex
 
-from sandarbha.errors import UserError
-from sandarbha.text.english import is_english
-from sandarbha.text.roman import is_roman
 from sandarbha.text.sentences import split_sentences
 
 MAX_PASSAGE_CHARACTERS = 600
-_PATTERN_SECONDS = 1
-_HEADER_LINES = 300
 
 _NUMBER = r"\d{1,4}(?:[.,]\d{1,4}){0,4}"
+_LEVELS = r"\d{1,4}(?:[.,]\d{1,4}){1,4}"
+_WORK = r"(?P<work>\p{Lu}\p{Latin}{0,15})\.? ?"
 _CITED = rf"(?<![\p{{L}}\d])(?P<work>\p{{Latin}}[\p{{Latin}}\d]{{0,15}})_(?P<number>{_NUMBER})[a-h*]{{0,2}}(?:/\d\b)?"
 _BARS = r"(?:॥|[।|/] ?[।|/]|\.\.(?= ?\d))"
 _BAR = r"[।॥|/.—]"
 _VERSE_END = regex.compile(
     rf"(?:{_BAR}{{1,3}} ?)?[(\[]?{_CITED}[)\]]?(?: ?{_BAR}{{1,3}})?"
     rf"|(?:{_BARS}|[।|—(\[]) ?(?P<number>{_NUMBER})(?:-\d{{1,4}})? ?(?:{_BAR}{{1,3}}|[)\]]|$)"
+    rf"|{_BARS} ?{_WORK}(?P<number>{_LEVELS}) ?(?:{_BAR}{{1,3}}|$)"
     rf"|{_BARS}"
 )
-_VERSE_START = regex.compile(
-    rf"(?:{_CITED}|(?P<number>\d{{1,4}}(?:[.,]\d{{1,4}}){{1,4}})[a-h]{{0,2}}):? +(?=\S*\p{{L}})"
-)
+_OPENING = rf"(?:{_CITED}|(?:(?:{_WORK})?(?P<number>{_LEVELS})|(?P<number>\d{{8}}))[a-hA-H]{{0,2}})[:/]?"
+_VERSE_START = regex.compile(rf"{_OPENING} +(?=\S*\p{{L}})")
 _DOUBLE_BAR = regex.compile(rf"{_BARS}|_\d|[।|—] ?{_NUMBER} ?[।|—]")
 _LETTER = regex.compile(r"\p{L}")
-_SECTION = r"(?:adhy[āa]a?ya|sarga|अध्याय|सर्ग|chapter|canto)"
-_HEADING = regex.compile(
-    rf"(?i)#+ +\S.*|\W*(?:(?:atha|अथ) )?(?:{_SECTION}[ḥh:ः]? ?[-:.]? ?(?:\d+|[ivxlc]+\b).{{0,80}}"
-    r"|\S{2,30}(?: ?['ऽ.]a?| a| अ)?(?:dhy[āa]a?ya|ध्याय|sarga|सर्ग)[ḥh:ः][\W\d]*|\S{2,30} (?:sarga|सर्ग)[ḥh:ः][\W\d]*)"
-)
+_MARK_ALONE = regex.compile(rf"{_OPENING}$")
+_NUMBERED = regex.compile(rf"(?<={_BARS} ?)\d{{1,4}}(?P<more>\\?-\d{{1,4}}){{0,3}}")
+COLOPHON = regex.compile(r"(?i)\W*(?:iti|इति) .*(?:dhy[āa]a?ya|ध्याय|sarga|सर्ग)[ḥh:ः][\W\d]*")
 
 
 @dataclass(frozen=True)
@@ -44,15 +39,12 @@ class Passage:
     translation: str = ""
 
 
-@dataclass(frozen=True)
-class Chapter:
-    name: str  # empty for a file that is one chapter
-    title: str
-    passages: list[Passage]
+def ascii_digits(text: str) -> str:
+    return "".join(str(unicodedata.digit(own)) if own.isdigit() else own for own in text)
 
 
 def _reference(mark: regex.Match[str]) -> str:
-    number = "".join(str(unicodedata.digit(own)) if own.isdigit() else own for own in mark["number"] or "")
+    number = regex.sub(r"^(\d\d)(\d{3})(\d{3})$", r"\1.\2.\3", ascii_digits(mark["number"] or ""))  # as BORI's
     return f"{mark['work']}_{number}" if mark["work"] else number
 
 
@@ -76,15 +68,20 @@ def _marked_at_start(lines: list[str]) -> list[Passage]:
     """Each line opens with its verse's reference, or goes on from the line before."""
     parts, reference = [], ""
     for line in lines:
-        if mark := _VERSE_START.match(line):
+        if mark := _VERSE_START.match(line) or _MARK_ALONE.match(line):
             reference, line = _reference(mark), line[mark.end() :]
         parts.append((reference, line))
-    return [Passage(" ".join(line for _, line in own), mark) for mark, own in groupby(parts, lambda part: part[0])]
+    return [
+        Passage(" ".join(line for _, line in own).strip(), mark) for mark, own in groupby(parts, lambda part: part[0])
+    ]
 
 
 def _marked_at_end(lines: list[str]) -> list[Passage]:
     passages: list[Passage] = []
-    text, start = " ".join(lines), 0
+    text, start = " ".join(f"{line} ॥" if COLOPHON.fullmatch(line) else line for line in lines), 0
+    # A dash parts chapter from verse if most numbers have one. Otherwise it gives a range of verses.
+    if 2 * sum(dashed := [bool(own["more"]) for own in _NUMBERED.finditer(text)]) > max(len(dashed), 2):
+        text = _NUMBERED.sub(lambda own: regex.sub(r"\\?-", ".", own[0]), text)
     for mark in _VERSE_END.finditer(text):
         verse, start = text[start : mark.start()].lstrip(" ।|/"), mark.end()
         if _LETTER.search(verse):
@@ -98,69 +95,16 @@ def lines_of(text: str) -> list[str]:
     return list(filter(None, (" ".join(line.split()) for line in unicodedata.normalize("NFC", text).splitlines())))
 
 
+def has_verse_mark(line: str) -> bool:
+    return bool(_DOUBLE_BAR.search(line) or _VERSE_START.match(line))
+
+
 def split_verses(lines: list[str]) -> list[Passage]:
     """A text with no verse marks has a passage on each line."""
-    if sum(_VERSE_START.match(line) is not None for line in lines) > len(lines) / 3:
+    alone = [_MARK_ALONE.match(line) is not None for line in lines]
+    are_above = sum(alone) > len(lines) / 10 and not alone[-1]
+    if are_above or sum(_VERSE_START.match(line) is not None for line in lines) > len(lines) / 3:
         return fitted(_marked_at_start(lines))
     if sum(len(_DOUBLE_BAR.findall(line)) for line in lines if "://" not in line) > len(lines) / 10:
         return fitted(_marked_at_end(lines))
     return fitted([Passage(line) for line in lines])
-
-
-def without_header(lines: list[str]) -> list[str]:
-    """GRETIL's files open with notes in English, which end before the first verse reference."""
-    first = next((place for place, line in enumerate(lines[:_HEADER_LINES]) if regex.search(r"\w_\d+[.,]\d", line)), 0)
-    notes = [
-        place
-        for place, line in enumerate(lines[:first])
-        if line.lower() == "# text" or "://" in line or (is_roman(line) and is_english(line))
-    ]
-    return lines[notes[-1] + 1 :] if notes else lines
-
-
-def _by_reference(passages: list[Passage]) -> list[Chapter]:
-    """A passage with no reference, such as a heading, goes with the verse after it."""
-    names = [regex.sub(r"(?:^|[.,_])[^.,_]*$", "", own.reference) for own in passages]
-    names = [name if name[-1:].isdigit() else "" for name in names]
-    chapters: dict[str, list[Passage]] = {}
-    current = next(filter(None, reversed(names)), "")
-    for place in reversed(range(len(names))):
-        names[place] = current = names[place] or current
-    for name, passage in zip(names, passages, strict=True):
-        chapters.setdefault(name, []).append(passage)
-    return [Chapter(name, "", own) for name, own in chapters.items()]
-
-
-def _by_heading(lines: list[str], pattern: str | None) -> list[Chapter]:
-    try:
-        own = regex.compile(pattern) if pattern else None
-        marks = [own.search(line, timeout=_PATTERN_SECONDS) if own else _HEADING.fullmatch(line) for line in lines]
-    except (regex.error, TimeoutError) as error:
-        raise UserError(f"--split {pattern!r}: is not a pattern that can be used ({error}).") from None
-    parts: list[tuple[str, str, list[str]]] = [("0", "", [])]
-    for line, mark in zip(lines, marks, strict=True):
-        name = (mark[1] if mark.re.groups else None) or str(len(parts)) if mark else ""
-        if mark and name != parts[-1][0]:
-            parts.append((name, "", []))
-        if mark and not parts[-1][1] and not parts[-1][2] and len(line) <= 120 and not _is_verse(line, pattern):
-            parts[-1] = (name, line.strip("# "), [])
-        else:
-            parts[-1][2].append(line)
-    chapters = (Chapter(name, title, split_verses(own)) for name, title, own in parts)
-    return [chapter for chapter in chapters if chapter.passages]
-
-
-def _is_verse(line: str, pattern: str | None) -> bool:
-    """A user's pattern may match a line of the text itself."""
-    return bool(pattern and (_DOUBLE_BAR.search(line) or _VERSE_START.match(line)))
-
-
-def split_chapters(lines: list[str], pattern: str | None) -> list[Chapter]:
-    """By the user's pattern, else by verse references, else by headings."""
-    passages = split_verses(lines)
-    chapters = [] if pattern else _by_reference(passages)
-    if len(chapters) < 2:
-        chapters = _by_heading(lines, pattern)
-        if len(chapters) < 2 or (not pattern and len(chapters) == 2 and chapters[0].name == "0"):
-            return [Chapter("", "", passages)]
-    return chapters

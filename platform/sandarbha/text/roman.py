@@ -50,11 +50,9 @@ def from_roman(text: str, scheme: Scheme) -> str:
 
 
 def in_devanagari(text: str, scheme: Scheme | None) -> str:
-    if scheme:
-        return from_roman(text, scheme)
     for script in count_letters(text).keys() & BLOCKS.keys() - {"Devanagari"}:
         text = to_devanagari(text, script)
-    return text
+    return from_roman(text, scheme) if scheme else text
 
 
 def in_iast(text: str, scheme: Scheme | None) -> str:
