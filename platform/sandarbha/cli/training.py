@@ -19,16 +19,17 @@ Overrides = Annotated[list[str] | None, Argument(help="key=value, such as traini
 def train(config: Config, overrides: Overrides = None) -> None:
     """Fine-tune a model. Run it again to resume."""
     from sandarbha import workflows
+    from sandarbha.training.card import dev_measures
 
     with native_output_logged():
         models = workflows.train(config, overrides or ())
     for model in models:
         manifest = model.manifest
-        before, names = manifest["history"][0]["dev"], list(dict.fromkeys(["loss", manifest["metric"]]))
+        before, names = manifest["history"][0]["dev"], dev_measures(manifest)
         rows = [
-            [group, best["step"], figure("loss", before[group]["loss"]), *(figure(name, best[name]) for name in names)]
+            [group, best["step"], figure("loss", before[group].get("loss")), *(figure(n, best[n]) for n in names)]
             for group, best in manifest["best"].items()
-            if "loss" in best and (group != "all" or len(before) > 2)
+            if names and (group != "all" or len(before) > 2)
         ]
         if rows:
             print(text_table(["dev", "best step", "loss before", *names], rows))

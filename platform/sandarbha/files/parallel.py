@@ -56,7 +56,7 @@ def _row(record: Mapping[str, Any], where: str, split: str | None) -> ParallelRo
     return ParallelRow(_texts(cells, where), split, None if document is None else str(document))
 
 
-def _split_in_name(file: Location, folder: Location) -> str | None:
+def split_in_name(file: Location, folder: Location) -> str | None:
     """Also in `newstest2014.en` and `devset.tsv`."""
     parts = regex.split(r"[\W_\d]+", file.relative_to(folder).lower())
     return next(filter(None, (find_split(regex.sub(r"^news|(set|data)$", "", part)) for part in parts[::-1])), None)
@@ -102,7 +102,7 @@ def _moses(files: Iterable[Location], folder: Location | None) -> Iterator[Paral
         first = next(iter(own.values()))
         if len(own) < 2:
             raise UserError(f"{first}: has no partner. Moses files differ only in their language, as train.en does.")
-        split = _split_in_name(first, folder) if folder else None
+        split = split_in_name(first, folder) if folder else None
         for lines in zip(*read_in_step(list(own.values())), strict=True):
             yield ParallelRow(_texts(dict(zip(own, lines, strict=True)), first), split)
 
@@ -153,9 +153,9 @@ def _folder(folder: Location, table: str) -> Iterator[ParallelRow]:
     tables = [file for file in files if file.suffix in TABLE_SUFFIXES]
     if not tables and not any(map(_moses_name, files)):
         raise UserError(f"{folder}: holds no finished corpus, tables or Moses files (train.en, train.kn).")
-    rows = chain(*(_table(file, _split_in_name(file, folder)) for file in tables), _moses(files, folder))
+    rows = chain(*(_table(file, split_in_name(file, folder)) for file in tables), _moses(files, folder))
     read = [file for file in files if file in tables or _moses_name(file)]
-    unnamed = [file.name for file in read if not _split_in_name(file, folder)]
+    unnamed = [file.name for file in read if not split_in_name(file, folder)]
     return _each_with_split(rows, folder, unnamed) if len(unnamed) < len(read) else rows
 
 

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from sandarbha.errors import UserError
 from sandarbha.files.lines import read_lines
 from sandarbha.files.location import Location
-from sandarbha.files.tables import TableRow, column_name, read_table
+from sandarbha.files.tables import HeaderError, TableRow, column_name, read_table
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".jsonl")
 
@@ -68,7 +68,7 @@ def read_fields(
     rows = read_table(file, is_header, wanted) if file.suffix not in (".parquet", ".jsonl") else _named_rows(file)
     present = {_loose(name): name for name in {name for row in rows for name in row.cells}}
     if rows and not is_header(set(present)):
-        raise UserError(f"{file}: needs {wanted}, but has {', '.join(sorted(present))}.")
+        raise HeaderError(f"{file}: needs {wanted}, but has {', '.join(sorted(present))}.")
     found: dict[str, str] = {}
     for field in dict.fromkeys([*named, *required, *fields]):
         if free := [present[own] for own in fields[field] if own in present and present[own] not in found.values()]:

@@ -57,7 +57,7 @@ def conventions(model: ModelRef, pooling: Pooling | None = None) -> Conventions:
     family = f"-{Path(model.name).name.lower().replace('_', '-')}-"
     prompts = own.get("prompts") or {}
     prefixes = prompts.get("query") or "", prompts.get("document") or prompts.get("passage") or ""
-    if "-e5-" in family and not any(prefixes):
+    if "-e5-" in family and not any(prefixes) and not model.manifest():
         prefixes = "query: ", "passage: "
     if similarity := own.get("similarity_fn_name"):
         return Conventions("dense", pooling, *prefixes, normalised=similarity != "dot")
@@ -77,18 +77,22 @@ class DenseModel:
         return unit(found) if self._own.normalised else found
 
 
-def _load(kind: str, model: ModelRef, gpu: bool, threads: int) -> Any:
+def load_retriever(kind: str, model: ModelRef, **options: Any) -> Any:
+    """`kind` is a class of sentence-transformers."""
     import sentence_transformers
-    import torch
     from transformers.utils import logging
 
     logging.set_verbosity_error()  # it would call ColBERT's projection unexpected
-    torch.set_num_threads(threads)
-    model = model.on_this_node()
     with loading(model):
-        loader = getattr(sentence_transformers, kind)
-        loaded = loader(model.name, revision=model.hub_revision, device="cuda" if gpu else "cpu")
-    return loaded.half() if gpu else loaded
+        return getattr(sentence_transformers, kind)(model.name, revision=model.hub_revision, device="cpu", **options)
+
+
+def _load(kind: str, model: ModelRef, gpu: bool, threads: int) -> Any:
+    import torch
+
+    torch.set_num_threads(threads)
+    loaded = load_retriever(kind, model.on_this_node())
+    return loaded.to("cuda").half() if gpu else loaded
 
 
 def fitting(text: str, tokenizer: Any, room: int) -> list[str]:

@@ -29,6 +29,12 @@ def load_config(model: ModelRef) -> Any:
         return AutoConfig.from_pretrained(model.name, revision=model.hub_revision, trust_remote_code=False)
 
 
+def dropout_settings(config: Any, rate: float | None) -> dict[str, Any]:
+    """`rate` under each name that an encoder's config has for a dropout."""
+    names = (name for name in config.to_dict() if name.endswith(("dropout", "dropout_prob", "pdrop")))
+    return {} if rate is None else dict.fromkeys(names, rate)
+
+
 def load_tokenizer(model: ModelRef) -> Any:
     from transformers import AlbertTokenizer, AutoTokenizer
 

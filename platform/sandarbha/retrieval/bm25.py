@@ -26,14 +26,18 @@ def _terms(passages: Sequence[str], language: str) -> list[str]:
     return [term for passage in passages for term in bm25_terms(passage, language)] or [""]
 
 
-def write_bm25(folder: Path, documents: Sequence[Sequence[str]], language: str) -> None:
+def bm25_engine(documents: Sequence[Sequence[str]], language: str) -> Any:
     import bm25s
 
     numbers: dict[str, int] = {}
     ids = [[numbers.setdefault(term, len(numbers)) for term in _terms(own, language)] for own in documents]
     engine = bm25s.BM25(k1=K1, b=B, method="lucene")
     engine.index((ids, numbers), show_progress=False)
-    engine.save(str(folder), show_progress=False)
+    return engine
+
+
+def write_bm25(folder: Path, documents: Sequence[Sequence[str]], language: str) -> None:
+    bm25_engine(documents, language).save(str(folder), show_progress=False)
 
 
 class Bm25:

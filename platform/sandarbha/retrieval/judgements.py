@@ -1,7 +1,7 @@
 """Queries, relevance judgements and TREC runs, as files."""
 
 import math
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from urllib.parse import quote
 
 import regex
@@ -9,7 +9,7 @@ import regex
 from sandarbha.errors import UserError
 from sandarbha.files.lines import read_lines
 from sandarbha.files.location import Location
-from sandarbha.files.records import TABLE_SUFFIXES, read_fields
+from sandarbha.files.records import TABLE_SUFFIXES, Fields, read_fields
 from sandarbha.files.tables import HeaderError, TableRow
 from sandarbha.retrieval.collection import DOCUMENT_IDS, content_id
 
@@ -85,12 +85,17 @@ def _trec_judgements(file: Location) -> Iterator[TableRow]:
             yield TableRow(number, dict(zip(("query id", "id", "label"), (cells[0], *cells[-2:]), strict=True)))
 
 
-def judged_rows(file: Location, columns: Mapping[str, str] | None = None) -> list[TableRow]:
+def judged_rows(
+    file: Location,
+    columns: Mapping[str, str] | None = None,
+    more: Fields | None = None,
+    required: Sequence[str] = ("label",),
+) -> list[TableRow]:
     """Each has `query id`, `id` and `label`, and the `query` and `text` where the file has them."""
     try:
-        rows = read_fields(file, PAIR_FIELDS, ["label"], columns)
+        rows = read_fields(file, {**PAIR_FIELDS, **(more or {})}, required, columns)
     except HeaderError:
-        if file.suffix == ".csv" or columns:
+        if file.suffix in (".csv", ".jsonl", ".parquet") or columns or len(required) > 1:
             raise
         rows = list(_trec_judgements(file))
     for row in rows:

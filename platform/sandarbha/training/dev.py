@@ -11,6 +11,7 @@ from sandarbha.training.plan import length_batches
 from sandarbha.training.settings import Training
 from sandarbha.training.state import Scores
 from sandarbha.training.task import Examples, Task
+from sandarbha.training.together import gathered
 
 _BATCH_TOKENS = 2048
 
@@ -24,21 +25,23 @@ class Dev:
             for group, indices in self._examples.groups.items()
         }
 
-    def _gathered(self, own: Any) -> list[Any]:
-        everyone = [None] * self._worker.count
-        torch.distributed.all_gather_object(everyone, own)
-        return everyone
+    def _inference(self) -> Any:
+        return torch.autocast(self._worker.device.type, self._dtype, enabled=self._dtype != torch.float32)
+
+    def show(self, model: Any, predict: bool) -> None:
+        with torch.no_grad(), self._inference():
+            self._task.refresh(model.to(self._worker.device), predict)
 
     def evaluate(self, model: Any, predict: bool = True) -> Scores:
         """Each group's `loss` for a unit of weight and, if `predict`, the task's metric."""
         task, examples, device = self._task, self._examples, self._worker.device
         predict = predict and task.metric != "loss"
-        model.to(device)
+        self.show(model, predict)
         scores: Scores = {}
         for group, indices in self._groups.items():
             loss = 0.0
             predictions: dict[int, Any] = {}
-            with torch.no_grad(), torch.autocast(device.type, self._dtype, enabled=self._dtype != torch.float32):
+            with torch.no_grad(), self._inference():
                 for batch in length_batches(
                     indices[self._worker.rank :: self._worker.count], examples.sizes, self._budget
                 ):
@@ -46,8 +49,8 @@ class Dev:
                     loss += float(task.loss(model, rows, device))
                     if predict:
                         predictions.update(zip(batch, task.predict(model, rows, device), strict=True))
-            scores[group] = {"loss": sum(self._gathered(loss)) / int(examples.weights[indices].sum())}
+            scores[group] = {"loss": sum(gathered(loss)) / int(examples.weights[indices].sum())}
             if predict:
-                found = ChainMap(*self._gathered(predictions))
+                found = ChainMap(*gathered(predictions))
                 scores[group][task.metric] = task.score(examples.rows(indices), [found[index] for index in indices])
         return scores

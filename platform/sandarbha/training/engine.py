@@ -78,7 +78,7 @@ class Engine:
             model.enable_input_require_grads()
         capability = torch.cuda.get_device_capability(worker.device) if on_gpu else None
         self.precision = choose_precision(settings.precision, capability, model.config.model_type)
-        self.passes = passes_per_step(settings, worker.count, on_gpu)
+        self.passes = 1 if task.shares_batch else passes_per_step(settings, worker.count, on_gpu)
         config = _deepspeed_config(settings, self.passes, self.precision, on_gpu)
         self._engine = deepspeed.initialize(model=model, optimizer=_optimizer(model, settings), config=config)[0]
         self._engine.train()

@@ -37,6 +37,8 @@ class Loop:
         state, losses = self._state, []
         if not state.history:
             self._note(with_mean(self._dev.evaluate(self._engine.plain_model(), predict=False)), None)
+        else:
+            self._dev.show(self._engine.plain_model(), predict=False)
         for batch in self._plan.batches(state.step):
             if self._is_over():
                 break

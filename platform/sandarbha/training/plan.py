@@ -31,6 +31,7 @@ class Plan:
         self._sizes, self._settings = sizes, settings
         self.epoch_steps = len(batch_ends(np.sort(sizes), settings.batch_tokens))
         self.steps = settings.max_steps or settings.epochs * self.epoch_steps
+        self.steps = min(self.steps, (settings.max_epochs or self.steps) * self.epoch_steps)
         usual = min(1000, max(self.epoch_steps, math.ceil(self.steps / 10)))
         self.evaluate_every = settings.evaluate_every_steps or usual
 

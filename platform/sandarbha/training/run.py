@@ -1,7 +1,9 @@
 """One run, from outside its workers: starting or resuming it, and publishing its model."""
 
 import logging
-from dataclasses import dataclass
+import tempfile
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from sandarbha import __version__
@@ -14,8 +16,8 @@ from sandarbha.runtime.workers import Storage, Team, Worker, fit_team, run_worke
 from sandarbha.training.card import model_card
 from sandarbha.training.plan import Plan
 from sandarbha.training.settings import Training
-from sandarbha.training.state import OVERALL, RunFolder, State
-from sandarbha.training.task import Task, read_sizes
+from sandarbha.training.state import OVERALL, RunFolder, State, with_mean
+from sandarbha.training.task import StepFreeTask, Task, read_sizes
 
 log = logging.getLogger(__name__)
 
@@ -47,18 +49,29 @@ def team_for(folder: Location, settings: Training) -> Team:
     return team
 
 
+def _fit_at_once(task: StepFreeTask, run: RunFolder, worker: Worker) -> None:
+    with tempfile.TemporaryDirectory() as local:
+        scores = with_mean(task.fit(Path(local), worker.device))
+        Location.of(local).copy_folder_to(run.candidate(0))
+    state = State(history=[{"step": 0, "train_loss": None, "dev": scores}], precision="float32")
+    state.record(scores, task.metric, per_group=False)
+    run.outcome.write_json(asdict(state))
+
+
 @dataclass(frozen=True)
 class Run:
     folder: Location
     identity: Identity
     settings: Training
     team: Team
-    task: Task
+    task: Task | StepFreeTask
 
     def steps(self) -> int:
-        return Plan(read_sizes(self.task.train), self.settings).steps
+        return 0 if isinstance(self.task, StepFreeTask) else Plan(read_sizes(self.task.train), self.settings).steps
 
     def warn(self, steps: int) -> None:
+        if isinstance(self.task, StepFreeTask):
+            return
         if (warmup := self.settings.warmup_steps) > steps:
             log.warning(
                 "%s: the %s warm-up steps outlast the run's %s, so the learning rate reaches only %.2g. "
@@ -74,7 +87,10 @@ class Run:
         from sandarbha.training.loop import Loop
 
         torch.set_num_threads(self.team.cpus_each)
-        Loop(self.task, self.settings, RunFolder(self.folder), worker).run()
+        if isinstance(self.task, StepFreeTask):
+            _fit_at_once(self.task, RunFolder(self.folder), worker)
+        else:
+            Loop(self.task, self.settings, RunFolder(self.folder), worker).run()
 
     def fit(self, is_trial: bool = False) -> str | None:
         """Train to the end and publish the model. Returns the reason if the run ends without one."""
@@ -85,7 +101,8 @@ class Run:
             run.stop_request.delete()
         storage = Storage(self.folder.store, (self.folder / RUN_FOLDER).path, f"checkpoints-{digest(began)[:8]}")
         keep, restarts = settings.keep_checkpoints, settings.max_restarts
-        run_workers(self._work, self.team, storage, keep=keep, restarts=restarts, is_trial=is_trial)
+        team = replace(self.team, workers=1) if isinstance(self.task, StepFreeTask) else self.team
+        run_workers(self._work, team, storage, keep=keep, restarts=restarts, is_trial=is_trial)
         state = State(**run.outcome.read_json())
         if state.was_stopped:
             return STOPPED

@@ -1,14 +1,40 @@
 """The keys that every recipe has."""
 
-from typing import Literal, Self
+from os.path import abspath, exists
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from sandarbha.errors import UserError
 from sandarbha.files.configs import OneOrMore, Section
+from sandarbha.models.hub import ModelRef, find_model
+from sandarbha.text.languages import get_language
 
 # These change how a run is carried out but not its result, so a run may be resumed with other values.
 FREE_KEYS = {"micro_batch_tokens", "gradient_checkpointing", "cpus_per_worker", "keep_checkpoints", "max_restarts"}
+
+
+def known_by(find: Any) -> AfterValidator:
+    def spelt(given: str) -> str:
+        try:
+            return str(find(given))
+        except UserError as error:
+            raise ValueError(str(error)) from None
+
+    return AfterValidator(spelt)
+
+
+LanguageCode = Annotated[str, known_by(lambda given: get_language(given).code)]
+# The same data by another path is the same data. A name that is no path is a data set's.
+Places = Annotated[OneOrMore, AfterValidator(lambda given: [abspath(own) if exists(own) else own for own in given])]
 
 
 class Lora(Section):
@@ -28,6 +54,7 @@ class Training(Section):
     seed: NonNegativeInt = 0
     epochs: PositiveInt = 3
     max_steps: PositiveInt | None = None  # in place of `epochs`
+    max_epochs: PositiveInt | None = None  # a bound on `max_steps`, for small data
     batch_tokens: PositiveInt = 4096  # for one step, over all workers
     micro_batch_tokens: PositiveInt | None = None  # for one pass on one worker; a step accumulates its passes
 
@@ -65,3 +92,6 @@ class Recipe(Section):
     model: str = Field(min_length=1)
     output: str = Field(min_length=1)
     training: Training = Training()
+
+    def base_model(self) -> ModelRef:
+        return find_model(self.model)

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from sandarbha.files.configs import Section
+from sandarbha.files.configs import Section, Tree, merged, with_values
 
 MAX_TRIALS = 1000
 
@@ -33,6 +33,7 @@ class Range(Section):
 
 
 class Sweep(Section):
+    recipes: dict[str, Tree | None] = Field(default_factory=dict)  # by name. The sweep's own keys override theirs
     grid: dict[str, list[Any]] = Field(default_factory=dict)  # by dotted key
     sample: dict[str, Range] = Field(default_factory=dict)
     samples: PositiveInt = 4  # for each point of the grid
@@ -43,11 +44,23 @@ class Sweep(Section):
     @model_validator(mode="after")
     def _has_trials(self) -> Self:
         count = math.prod(map(len, self.grid.values())) * (self.samples if self.sample else 1)
-        if not (self.grid or self.sample) or not 0 < count <= MAX_TRIALS:
-            raise ValueError(f"`grid` and `sample` must give from 1 to {MAX_TRIALS:,} trials")
+        count *= len(self._named())
+        if not (self.grid or self.sample or self.recipes) or not 0 < count <= MAX_TRIALS:
+            raise ValueError(f"`recipes`, `grid` and `sample` must give from 1 to {MAX_TRIALS:,} trials")
         if fixed := [key for key in (*self.grid, *self.sample) if key.split(".")[0] in ("task", "output", "after")]:
             raise ValueError(f"{fixed[0]!r} cannot be swept")
         return self
+
+    def _named(self) -> dict[str, Tree]:
+        return {name: own for name, own in self.recipes.items() if own is not None} if self.recipes else {"": {}}
+
+    def configs(self, tree: Tree) -> dict[str, Tree]:
+        """Each trial's whole config, by its label."""
+        return {
+            f"{name} {label}".strip(): with_values(merged(recipe, tree), values)
+            for name, recipe in self._named().items()
+            for label, values in self.trials().items()
+        }
 
     def trials(self) -> dict[str, dict[str, Any]]:
         """Each trial's values, by its label. Draws are seeded, so that a sweep resumes and can be widened."""

@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 from sandarbha.files.location import Location
 from sandarbha.files.outputs import read_parquet
 from sandarbha.training.plan import Indices
+from sandarbha.training.state import Scores
 
 Row = dict[str, Any]
 # Parquet files by group, such as a direction. Beside the task's own columns, each row has `size`, which counts
@@ -32,6 +33,13 @@ class Task(Protocol):
     def metric(self) -> str:
         """The name of what `score` gives. With `loss`, nothing is predicted."""
 
+    @property
+    def shares_batch(self) -> bool:
+        """Whether an example's loss depends on the others of its step, which must then be in one pass."""
+
+    def refresh(self, model: Any, will_predict: bool) -> None:
+        """Every worker is shown the current weights before each evaluation, and when a run resumes."""
+
     def load_model(self) -> Any: ...
 
     def loss(self, model: Any, rows: Sequence[Row], device: Any) -> Any:
@@ -46,6 +54,19 @@ class Task(Protocol):
 
     def finish(self, folder: Location) -> tuple[dict[str, Any], str]:
         """Add any files of its own to the result. Returns its part of the manifest, and of the model card."""
+
+
+@runtime_checkable
+class StepFreeTask(Protocol):
+    """It takes no gradient steps, as a zero-shot baseline does not. One worker runs it."""
+
+    @property
+    def metric(self) -> str: ...
+
+    def fit(self, folder: Path, device: Any) -> Scores:
+        """Write the model. Returns its dev scores."""
+
+    def finish(self, folder: Location) -> tuple[dict[str, Any], str]: ...
 
 
 def read_sizes(shards: Shards) -> Indices:

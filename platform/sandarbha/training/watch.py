@@ -29,7 +29,7 @@ def watched(runs: Mapping[str, Run], work: Callable[[], Result]) -> Result:
         run.warn(steps[label])
     threading.Thread(target=carry_out, daemon=True).start()
     with progress_bars() as progress:
-        bars = {label: progress.add_task(f"{label:<20}", total=steps[label]) for label in runs}
+        bars = {label: progress.add_task(f"{label:<20}", total=steps[label] or None) for label in runs}
         while not outcome.done():
             wait([outcome], timeout=1)
             for label, run in runs.items():

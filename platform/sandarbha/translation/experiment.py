@@ -1,7 +1,8 @@
 """A translation recipe that has been checked, and can give the tasks that it trains."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from sandarbha.errors import UserError, require_extra
 from sandarbha.files.location import Location
@@ -25,9 +26,7 @@ class TranslationExperiment:
     found: Survey
 
     @classmethod
-    def check(
-        cls, recipe: TranslationRecipe, like: ModelRef, earlier: Sequence["TranslationExperiment"]
-    ) -> "TranslationExperiment":
+    def check(cls, recipe: TranslationRecipe, like: ModelRef, earlier: Sequence[object]) -> "TranslationExperiment":
         """`like` has the base model's tokenizer: in a chain, the base itself may not be trained yet."""
         require_extra("translate", "sacrebleu", "indicnlp")
         checkpoint, data = open_checkpoint(like), recipe.data
@@ -35,7 +34,8 @@ class TranslationExperiment:
             raise UserError(f"data.max_tokens is over the {checkpoint.conventions.positions} that {like.name} holds.")
         if (lora := recipe.training.lora) and lora.modules:
             lora.check_modules(layer_names(like))
-        found = next((own.found for own in earlier if own.recipe.data == data), None) or survey(data)
+        same = (own.found for own in earlier if isinstance(own, cls) and own.recipe.data == data)
+        found = next(same, None) or survey(data)
         for direction in recipe.directions:
             Codec(checkpoint, get_direction(direction))  # refuses a language that has no tag
             for split, sources in (("train", data.train), ("dev", data.dev), ("test", data.test)):
@@ -64,7 +64,10 @@ class TranslationExperiment:
         for direction in self.recipe.directions:
             Scorer(direction, ["."], ["."], self.recipe.test)
 
-    def test(self, model: Location, group: str) -> dict[str, float]:
+    def test(self, model: Location, group: str, work: Location) -> Callable[[], dict[str, float]]:
+        return partial(self._test, model, group)
+
+    def _test(self, model: Location, group: str) -> dict[str, float]:
         tests = Segments.of(held_out_rows(model.uri), group)
         if not tests.references:
             return {}

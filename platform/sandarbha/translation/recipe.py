@@ -1,16 +1,14 @@
 """The keys of a translation recipe."""
 
-from os.path import abspath, exists
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt
+from pydantic import BeforeValidator, Field, PositiveInt
 
 from sandarbha import DEFAULT_ENCODER
-from sandarbha.errors import UserError
-from sandarbha.files.configs import OneOrMore, Section
+from sandarbha.files.configs import Section
 from sandarbha.models.translators.engine import MAX_BEAM
-from sandarbha.text.languages import get_direction, get_language
-from sandarbha.training.settings import Recipe
+from sandarbha.text.languages import get_direction
+from sandarbha.training.settings import LanguageCode, Places, Recipe, known_by
 from sandarbha.translation.metrics import Metrics
 
 
@@ -18,20 +16,7 @@ def _listed(given: Any) -> Any:
     return given.replace(",", " ").split() if isinstance(given, str) else given
 
 
-def _known(find: Any) -> AfterValidator:
-    def spelt(given: str) -> str:
-        try:
-            return str(find(given))
-        except UserError as error:
-            raise ValueError(str(error)) from None
-
-    return AfterValidator(spelt)
-
-
-DirectionCode = Annotated[str, _known(get_direction)]
-LanguageCode = Annotated[str, _known(lambda given: get_language(given).code)]
-# The same data by another path is the same data. A name that is no path is a data set's.
-Places = Annotated[OneOrMore, AfterValidator(lambda given: [abspath(own) if exists(own) else own for own in given])]
+DirectionCode = Annotated[str, known_by(get_direction)]
 
 
 class Data(Section):

@@ -35,6 +35,8 @@ class TranslationTask:
     directions: list[str]
     prepared: Prepared
 
+    shares_batch = False
+
     @property
     def train(self) -> Shards:
         return self.prepared.shards("train", self.directions)
@@ -49,6 +51,9 @@ class TranslationTask:
 
     def _codec(self, direction: str | None = None) -> Codec:
         return _codec(self.base, direction or self.directions[0], self.recipe.unify_scripts)
+
+    def refresh(self, model: Any, will_predict: bool) -> None:
+        """Nothing is kept between batches."""
 
     def load_model(self) -> Any:
         from transformers import GenerationConfig

@@ -1,18 +1,22 @@
 """From a config to checked experiments: its task by name, and the stages that it comes after."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, Protocol
 
 from sandarbha.errors import UserError, require_extra
 from sandarbha.files.configs import Tree, checked
 from sandarbha.files.location import Location, without_keys
-from sandarbha.models.hub import ModelRef, find_model
+from sandarbha.models.hub import ModelRef
+from sandarbha.retrieval.training.experiment import RetrievalExperiment
+from sandarbha.retrieval.training.recipe import RetrievalRecipe
 from sandarbha.runtime.stages import Stages
 from sandarbha.training.run import Identity
 from sandarbha.training.settings import FREE_KEYS, Recipe
-from sandarbha.training.task import Task
+from sandarbha.training.task import StepFreeTask, Task
 from sandarbha.translation.experiment import TranslationExperiment
 from sandarbha.translation.recipe import TranslationRecipe
+from sandarbha.workflows.search import open_translator
 
 
 class Experiment(Protocol):
@@ -27,15 +31,19 @@ class Experiment(Protocol):
     def parts(self) -> dict[str, list[str]]:
         """Each one's groups, by its name."""
 
-    def tasks(self, base: ModelRef, stages: Stages, work: Location) -> Mapping[str, Task]: ...
+    def tasks(self, base: ModelRef, stages: Stages, work: Location) -> Mapping[str, Task | StepFreeTask]: ...
 
     def check_test(self) -> None:
         """Fetch what `test` needs, so that a sweep does not fail at its very end."""
 
-    def test(self, model: Location, group: str) -> dict[str, float]: ...
+    def test(self, model: Location, group: str, work: Location) -> Callable[[], dict[str, float]]:
+        """What a worker calls to score the model on its test rows."""
 
 
-_TASKS: dict[str, tuple[type[Recipe], Any]] = {"translation": (TranslationRecipe, TranslationExperiment.check)}
+_TASKS: dict[str, tuple[type[Recipe], Any]] = {
+    "translation": (TranslationRecipe, TranslationExperiment.check),
+    "retrieval": (RetrievalRecipe, partial(RetrievalExperiment.check, open_=partial(open_translator, threads=1))),
+}
 
 
 def read_stages(tree: Tree, where: Location, prefix: str = "") -> list[Recipe]:
@@ -63,7 +71,7 @@ class Checker:
         self._checked: list[Experiment] = []
 
     def check(self, recipes: Sequence[Recipe]) -> list[Experiment]:
-        first, experiments = find_model(recipes[0].model), []
+        first, experiments = recipes[0].base_model(), []
         for recipe in recipes:
             experiments.append(_TASKS[recipe.task][1](recipe, first, self._checked))
             self._checked.append(experiments[-1])
@@ -82,6 +90,8 @@ def _without_keys(value: Any) -> Any:
 
 def identity(experiment: Experiment, base: ModelRef, part: str) -> Identity:
     left_out: Any = {"output": True, "model": True, "test": True, "training": FREE_KEYS}
+    if experiment.recipe.training.max_epochs is None:  # runs from before this key keep their checkpoints' name
+        left_out["training"] = {*FREE_KEYS, "max_epochs"}
     return {
         "config": _without_keys(experiment.recipe.model_dump(mode="json", exclude=left_out)),
         "part": part,

@@ -9,7 +9,7 @@ from sandarbha.errors import UserError
 from sandarbha.files.configs import read_config
 from sandarbha.files.location import Location
 from sandarbha.files.outputs import claim
-from sandarbha.models.hub import MODEL_KIND, MODEL_SET_KIND, find_model, trained_manifest
+from sandarbha.models.hub import MODEL_KIND, MODEL_SET_KIND, trained_manifest
 from sandarbha.runtime.cluster import fit_resources, ray_session
 from sandarbha.runtime.stages import Stages
 from sandarbha.training.run import Run, is_finished, team_for
@@ -37,7 +37,7 @@ def unfinished_runs(
     experiment: Experiment, folders: Mapping[str, Location], work: Location
 ) -> Iterator[tuple[str, Run]]:
     """Prepares their data under `work`."""
-    settings, base = experiment.recipe.training, find_model(experiment.recipe.model)
+    settings, base = experiment.recipe.training, experiment.recipe.base_model()
     identities = {part: identity(experiment, base, part) for part in folders}
     if parts := [part for part, folder in folders.items() if not is_finished(folder, identities[part])]:
         tasks = experiment.tasks(base, stages_for(experiment), work)

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import regex
 
 from sandarbha.errors import UserError
-from sandarbha.files.configs import checked, read_config, with_values
+from sandarbha.files.configs import checked, read_config
 from sandarbha.files.location import Location, digest
 from sandarbha.files.outputs import claim
 from sandarbha.models.hub import trained_manifest
@@ -98,7 +98,7 @@ def _call(work: Callable[[], dict[str, float]]) -> dict[str, float]:
     return work()
 
 
-def _results(trials: Sequence[_Trial], sweep: Sweep) -> list[TrialResult]:
+def _results(trials: Sequence[_Trial], sweep: Sweep, work: RunFolder) -> list[TrialResult]:
     results, finished, tests, merits = [], [], [], []
     for label, experiment, folders in trials:
         for part, folder in folders.items():
@@ -115,7 +115,7 @@ def _results(trials: Sequence[_Trial], sweep: Sweep) -> list[TrialResult]:
                 result.dev = {name: best[name] for name in (manifest["metric"], "loss") if name in best}
                 finished.append(result)
                 merits.append(merit(result.dev, manifest["metric"]))
-                tests.append(partial(experiment.test, folder, group))
+                tests.append(experiment.test(folder, group, work / "data"))
     scores = stages_for(trials[0].experiment).map_with_model("Testing", lambda: _call, tests)
     for result, own in zip(finished, scores, strict=True):
         result.test = own
@@ -133,7 +133,7 @@ def tune(config: str | os.PathLike[str], overrides: Sequence[str] = ()) -> list[
     if (settings := tree.pop("sweep", None)) is None:
         raise UserError(f"{file}: has no sweep. Add one, or give one such as 'sweep.grid.strategy=[bi, fs, multi]'.")
     sweep, checker = checked(Sweep, settings, file, "sweep."), Checker()
-    recipes = {label: read_stages(with_values(tree, values), file) for label, values in sweep.trials().items()}
+    recipes = {label: read_stages(own, file) for label, own in sweep.configs(tree).items()}
     chains = {label: checker.check(own) for label, own in recipes.items()}
     longest = max(chains.values(), key=len)
     out = Location.of(longest[-1].recipe.output)
@@ -146,6 +146,6 @@ def tune(config: str | os.PathLike[str], overrides: Sequence[str] = ()) -> list[
             for stage in longest[:-1]:
                 train_stage(stage)
             _run_trials(trials, sweep, RunFolder(out))
-            results = _results(trials, sweep)
+            results = _results(trials, sweep, RunFolder(out))
             (out / RESULTS).write_json([asdict(result) for result in results])
     return results

@@ -1,0 +1,1 @@
+"""Retrievers, as tasks of the training loop."""
