@@ -13,12 +13,13 @@ data:
 negatives:
   count: 0  # the rest of the batch serves
 training:
-  max_steps: 600
+  max_steps: 300
   max_epochs: 10
   batch_tokens: 12288
   learning_rate: 0.0002
   warmup_steps: 10
-  evaluate_every_steps: 150
+  evaluate_every_steps: 100
   max_dev_rows: 500
   keep_checkpoints: 1
+  precision: fastest
 output: models/biencoder-cpu

@@ -17,10 +17,10 @@ _CHECKPOINT_TAG = "deepspeed"
 
 def choose_precision(wanted: str, gpu_capability: tuple[int, int] | None, model_type: str) -> str:
     """bfloat16 came with capability 8. Older cards, such as the thesis's, would emulate it slowly."""
-    if wanted != "auto":
+    if wanted not in ("auto", "fastest"):
         return wanted
     if gpu_capability is None:
-        return "float32"
+        return "bfloat16" if wanted == "fastest" and torch.cpu._is_avx512_bf16_supported() else "float32"
     if gpu_capability[0] >= 8:
         return "bfloat16"
     return "float32" if model_type in _OVERFLOW_IN_FLOAT16 else "float16"

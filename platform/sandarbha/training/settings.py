@@ -72,7 +72,7 @@ class Training(Section):
     keep_checkpoints: PositiveInt = 2
 
     device: Literal["auto", "cpu", "cuda"] = "auto"
-    precision: Literal["auto", "float32", "float16", "bfloat16"] = "auto"
+    precision: Literal["auto", "fastest", "float32", "float16", "bfloat16"] = "auto"
     workers: PositiveInt | None = None
     cpus_per_worker: PositiveInt | None = None
     zero_stage: int = Field(default=1, ge=1, le=3)
