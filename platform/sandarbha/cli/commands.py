@@ -6,13 +6,16 @@ import typer
 from typer import Argument, Option
 
 from sandarbha import DEFAULT_ENCODER, __version__
-from sandarbha.cli import corpus, data, evaluate, retrieval, training, translate
+from sandarbha.cli import corpus, data, evaluate, evaluate_legal, legal, retrieval, training, translate
 from sandarbha.cli.options import Engine, ForceOcr, Model
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(retrieval.lexicon_app, name="lexicon")
 app.add_typer(retrieval.index_app, name="index")
+app.add_typer(legal.app, name="legal")
+evaluate.app.command()(evaluate_legal.roles)
+evaluate.app.command()(evaluate_legal.summaries)
 app.add_typer(evaluate.app, name="evaluate")
 app.add_typer(data.app, name="data")
 for command in (training.train, training.tune, translate.translate, retrieval.search):

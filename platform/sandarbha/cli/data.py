@@ -10,7 +10,7 @@ app = typer.Typer(no_args_is_help=True, help="Fetch public data sets.")
 
 @app.command()
 def get(
-    name: Annotated[str, Argument(help="copara, pmi-pib, flores, itihasa or anveshana.")],
+    name: Annotated[str, Argument(help="copara, pmi-pib, flores, sebi, itihasa or anveshana.")],
     out: Annotated[str | None, Option(help="The folder to fill. By default, data/NAME.")] = None,
     url: Annotated[str | None, Option(help="A mirror of the publisher's file or folder, or a copy on disk.")] = None,
 ) -> None:

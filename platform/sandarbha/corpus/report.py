@@ -1,24 +1,16 @@
 """The report: one HTML file that needs no network and runs no script."""
 
 from collections.abc import Sequence
-
-import jinja2
+from typing import Any
 
 from sandarbha.corpus.pictures import Picture
 from sandarbha.corpus.statistics import Statistics
 from sandarbha.corpus.store import Corpus
+from sandarbha.files.pages import render_page
 from sandarbha.text.languages import LANGUAGES
 
 
 def render_report(corpus: Corpus, pictures: Sequence[Picture]) -> str:
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("sandarbha.corpus", "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters["thousands"] = "{:,}".format
-    templates.filters["name"] = lambda code: LANGUAGES[code].name
-    template = templates.get_template("report.html.jinja")
-    return template.render(**corpus.manifest, statistics=Statistics(corpus), pictures=pictures)
+    filters: dict[str, Any] = {"thousands": "{:,}".format, "name": lambda code: LANGUAGES[code].name}
+    values = {**corpus.manifest, "statistics": Statistics(corpus), "pictures": pictures}
+    return render_page("sandarbha.corpus", "report.html.jinja", filters, **values)

@@ -42,6 +42,17 @@ def language_doubt(document: Document, pages: Sequence[Page], language: Language
     return None
 
 
+def read_pages(file: Location, language: Language, engine: Engine, force_ocr: bool = False) -> list[Page]:
+    page_file, pages = open_pages(file, file.read(MAX_FILE_BYTES)), []
+    engine.signature(language)
+    for number in range(1, page_file.page_count + 1):
+        try:
+            pages.append(read_page(page_file, number, language, engine, use_layer=not force_ocr))
+        except PageError as error:
+            raise UserError(f"{file}, page {number}: {error}.") from error
+    return pages
+
+
 def read_document(
     file: str | os.PathLike[str],
     language: str,
@@ -55,14 +66,7 @@ def read_document(
         return read_plain(place)
     if place.suffix not in PAGE_SUFFIXES:
         raise UserError(unsupported(place))
-    page_file, pages = open_pages(place, place.read(MAX_FILE_BYTES)), []
-    recogniser.signature(known)
-    for number in range(1, page_file.page_count + 1):
-        try:
-            pages.append(read_page(page_file, number, known, recogniser, use_layer=not force_ocr))
-        except PageError as error:
-            raise UserError(f"{place}, page {number}: {error}.") from error
-    document = assemble(pages)
+    document = assemble(pages := read_pages(place, known, recogniser, force_ocr))
     if doubt := language_doubt(document, pages, known):
         log.warning("%s: %s. Check its language.", place, doubt)
     return document

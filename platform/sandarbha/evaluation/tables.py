@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+_FRACTIONS = ("comet", "bertscore", "loss", "accuracy", "macro_f1", "weighted_f1")
+
 
 def text_table(header: Sequence[str], rows: Sequence[Sequence[object]], labels: int = 1) -> str:
     """The first `labels` columns are set left, and the rest right."""
@@ -18,4 +20,4 @@ def text_table(header: Sequence[str], rows: Sequence[Sequence[object]], labels: 
 
 def figure(metric: str, value: float | None) -> str:
     """With the decimals that the thesis gives."""
-    return "" if value is None else f"{value:.{3 if metric in ('comet', 'bertscore', 'loss') else 2}f}"
+    return "" if value is None else f"{value:.{3 if metric in _FRACTIONS else 2}f}"

@@ -10,7 +10,7 @@ from typing import Any
 import filelock
 
 from sandarbha.errors import UserError
-from sandarbha.files.location import Location, digest
+from sandarbha.files.location import Location, digest, without_keys
 from sandarbha.files.outputs import MANIFEST, read_manifest
 
 MODEL_KIND = "model"
@@ -70,6 +70,25 @@ def weights_digest(model: ModelRef) -> str:
                     stream.seek(max(0, size - _SAMPLE_BYTES) * part // _WEIGHT_SAMPLES)
                     samples.append(digest(name, size, stream.read(_SAMPLE_BYTES)))
     return digest(samples)
+
+
+def model_record(model: ModelRef) -> dict[str, str]:
+    """For a result that holds the model's vectors, but not the model."""
+    return {"name": without_keys(model.uri) or model.name, "revision": model.revision, "weights": weights_digest(model)}
+
+
+def recorded(record: dict[str, Any], holder: str, name: str | None = None) -> ModelRef:
+    """The model of a record. `name` is where it is now, if it has moved."""
+    model = find_model(name or record["name"])
+    if model.hub_revision and model.name == record["name"]:
+        return ModelRef(model.name, record["revision"])
+    if (now := model_record(model))["weights"] != record["weights"]:
+        change = f"not {now['name']}" if now["name"] != record["name"] else "which has changed since"
+        raise UserError(
+            f"The {holder} was built with the model {record['name']}, {change}. Their vectors do not compare. "
+            f"Use the first model, or build the {holder} afresh."
+        )
+    return model
 
 
 def trained_manifest(folder: Location) -> dict[str, Any] | None:

@@ -13,9 +13,10 @@ import numpy as np
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location, digest
 from sandarbha.files.outputs import MANIFEST, claim, read_manifest
+from sandarbha.models.kept import Cluster
+from sandarbha.models.translators.kept import OpenTranslator, translated
 from sandarbha.retrieval.bm25 import write_bm25
 from sandarbha.retrieval.collection import Reader, some
-from sandarbha.retrieval.kept import Cluster
 from sandarbha.retrieval.likelihood import Layout
 from sandarbha.retrieval.names import write_sounds
 from sandarbha.retrieval.neural import MAX_LATE_CHARACTERS, embedded, write_dense, write_late
@@ -26,7 +27,7 @@ from sandarbha.retrieval.settings import IndexSettings
 from sandarbha.retrieval.shelf import INDEX_FORMAT, INDEX_KIND, Shelf, write_shelf
 from sandarbha.retrieval.store import local_version, new_version, save_arrays
 from sandarbha.retrieval.texts import Text, joined, span_starts
-from sandarbha.retrieval.translations import OpenTranslator, translated, with_supplied, with_translations
+from sandarbha.retrieval.translations import with_supplied, with_translations
 from sandarbha.text.languages import get_language
 from sandarbha.text.letters import letter_key
 from sandarbha.text.scripts import count_letters

@@ -15,6 +15,7 @@ from sandarbha.files.outputs import read_manifest
 from sandarbha.models.encoder import has_gpu
 from sandarbha.models.hub import find_model
 from sandarbha.models.retrievers import CrossModel, DenseModel, LateModel, conventions
+from sandarbha.models.translators.kept import OpenTranslator
 from sandarbha.retrieval.bm25 import Bm25
 from sandarbha.retrieval.lexical import Lexical, Terms, is_indic
 from sandarbha.retrieval.lexicon import Lexicon
@@ -26,7 +27,7 @@ from sandarbha.retrieval.scores import Scores, best_first, fused
 from sandarbha.retrieval.shelf import INDEX_FORMAT, INDEX_KIND, Shelf
 from sandarbha.retrieval.store import local_version, open_arrays
 from sandarbha.retrieval.texts import Text
-from sandarbha.retrieval.translations import OpenTranslator, QueryTranslator
+from sandarbha.retrieval.translations import QueryTranslator
 from sandarbha.text.english import spelt_words, stems
 from sandarbha.text.roman import in_iast
 

@@ -13,8 +13,8 @@ from sandarbha.errors import UserError
 from sandarbha.files.location import Location, digest
 from sandarbha.models.convert import prepare
 from sandarbha.models.hub import ModelRef
+from sandarbha.models.kept import Cluster, Kept, Work, batches
 from sandarbha.models.retrievers import Conventions, CrossModel, DenseModel, LateModel
-from sandarbha.retrieval.kept import Cluster, Kept, Work, batches
 from sandarbha.retrieval.scores import Scores, best_first
 from sandarbha.retrieval.store import open_arrays, save_arrays
 

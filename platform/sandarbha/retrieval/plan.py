@@ -5,7 +5,7 @@ from typing import Any
 
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location, without_keys
-from sandarbha.models.hub import ModelRef, find_model, weights_digest
+from sandarbha.models.hub import ModelRef, find_model, model_record, recorded
 from sandarbha.models.retrievers import Conventions, conventions
 from sandarbha.retrieval.lexicon import Lexicon, open_lexicon
 from sandarbha.retrieval.settings import SPAN_CHARACTERS, IndexSettings, Route
@@ -20,22 +20,9 @@ and give --lexicon lexicon. Or give --model, such as sentence-transformers/LaBSE
 Models = dict[str, tuple[ModelRef, Conventions]]  # by kind
 
 
-def model_name(model: ModelRef) -> str:
-    return without_keys(model.uri) or model.name
-
-
 def recorded_model(record: dict[str, Any], name: str | None = None) -> tuple[ModelRef, Conventions]:
     """The model that made an index's vectors. `name` is where it is now, if it has moved."""
-    model = find_model(name or record["name"])
-    if model.hub_revision and model.name == record["name"]:
-        model = ModelRef(model.name, record["revision"])
-    elif weights_digest(model) != record["weights"]:
-        now = f"not {model_name(model)}" if model_name(model) != record["name"] else "which has changed since"
-        raise UserError(
-            f"The index was built with the model {record['name']}, {now}. Their vectors do not compare. "
-            "Use the first model, or build the index again with --fresh."
-        )
-    return model, Conventions(**record["conventions"])
+    return recorded(record, "index", name), Conventions(**record["conventions"])
 
 
 @dataclass(frozen=True)
@@ -56,13 +43,7 @@ class Plan:
     def record(self) -> dict[str, Any]:
         config = {name: getattr(self, name) for name in ("language", "route", "span_characters", "approximate")}
         models = {
-            kind: {
-                "name": model_name(model),
-                "revision": model.revision,
-                "weights": weights_digest(model),
-                "conventions": asdict(own),
-            }
-            for kind, (model, own) in self.models.items()
+            kind: model_record(model) | {"conventions": asdict(own)} for kind, (model, own) in self.models.items()
         }
         config["translator"] = self.translator and without_keys(self.translator)
         return {"config": config, "lexicon": self.lexicon_record, "models": models}

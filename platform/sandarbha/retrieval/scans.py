@@ -4,7 +4,7 @@ import hashlib
 from functools import partial
 
 from sandarbha.files.location import Location
-from sandarbha.retrieval.kept import Cluster
+from sandarbha.models.kept import Cluster
 
 
 def _read(language: str, files: tuple[Location, Location]) -> None:

@@ -9,29 +9,16 @@ from itertools import accumulate
 
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location, digest
-from sandarbha.models.hub import cache_folder, find_model
+from sandarbha.models.hub import cache_folder
+from sandarbha.models.kept import Work
+from sandarbha.models.translators.kept import OpenTranslator, translations_name
 from sandarbha.retrieval.collection import some
-from sandarbha.retrieval.kept import Cluster, Kept, Work, batches
 from sandarbha.retrieval.texts import Text
 from sandarbha.retrieval.verses import Passage
-from sandarbha.runtime.stages import Stages
 from sandarbha.text.roman import is_roman
 from sandarbha.text.sentences import split_sentences
 
 log = logging.getLogger(__name__)
-
-OpenTranslator = Callable[[str, str, str], Work]  # from a model's name, a source and a target
-
-_SERVICE_BATCH = (1800, 32)  # characters and texts. It is one request, so a failure costs nothing that was paid for
-_MODEL_BATCH = (20_000, 256)
-
-
-def is_service(translator: str) -> bool:
-    return translator.lower() == "google" or translator.startswith(("http://", "https://"))
-
-
-def _cache_name(translator: str, source: str, target: str) -> str:
-    return digest(translator, "" if is_service(translator) else find_model(translator).revision, source, target)
 
 
 def _places(passages: Sequence[Passage], english: Sequence[Passage]) -> tuple[list[int], list[str]]:
@@ -67,19 +54,6 @@ def with_supplied(texts: Sequence[Text], supplied: Sequence[Text]) -> list[Text]
     return done
 
 
-def translated(
-    texts: Sequence[str], translator: str, ends: tuple[str, str], open_: OpenTranslator, kept: Location, on: Cluster
-) -> list[str]:
-    """`ends` is the source and the target."""
-    store = Kept(kept / _cache_name(translator, *ends))
-    if missing := store.missing(texts):
-        by_service = is_service(translator)
-        stages = Stages(min(4, on.stages.cpus), 0) if by_service else on.stages
-        parts = list(batches(missing, *(_SERVICE_BATCH if by_service else _MODEL_BATCH)))
-        store.make("Translating", stages, partial(open_, translator, *ends), parts)
-    return store.read(texts)
-
-
 def with_translations(
     texts: Sequence[Text], language: str, translate: Callable[[Sequence[str]], list[str]] | None
 ) -> list[Text]:
@@ -98,7 +72,7 @@ class QueryTranslator:
 
     def __init__(self, translator: str, language: str, open_: OpenTranslator) -> None:
         self._open = partial(open_, translator, "en", language)
-        self._folder = Location.of(cache_folder() / "queries" / _cache_name(translator, "en", language))
+        self._folder = Location.of(cache_folder() / "queries" / translations_name(translator, "en", language))
 
     @cached_property
     def _translate(self) -> Work:

@@ -22,6 +22,10 @@ from sandarbha.text.languages import get_language
 FREE_KEYS = {"micro_batch_tokens", "gradient_checkpointing", "cpus_per_worker", "keep_checkpoints", "max_restarts"}
 
 
+def listed(given: Any) -> Any:
+    return given.replace(",", " ").replace("+", " ").split() if isinstance(given, str) else given
+
+
 def known_by(find: Any) -> AfterValidator:
     def spelt(given: str) -> str:
         try:

@@ -1,6 +1,6 @@
 """The keys of a translation recipe."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, PositiveInt
 
@@ -8,13 +8,8 @@ from sandarbha import DEFAULT_ENCODER
 from sandarbha.files.configs import Section
 from sandarbha.models.translators.engine import MAX_BEAM
 from sandarbha.text.languages import get_direction
-from sandarbha.training.settings import LanguageCode, Places, Recipe, known_by
+from sandarbha.training.settings import LanguageCode, Places, Recipe, known_by, listed
 from sandarbha.translation.metrics import Metrics
-
-
-def _listed(given: Any) -> Any:
-    return given.replace(",", " ").split() if isinstance(given, str) else given
-
 
 DirectionCode = Annotated[str, known_by(get_direction)]
 
@@ -32,7 +27,7 @@ class Data(Section):
 
 
 class TranslationRecipe(Recipe):
-    directions: Annotated[list[DirectionCode], BeforeValidator(_listed), Field(min_length=1)]
+    directions: Annotated[list[DirectionCode], BeforeValidator(listed), Field(min_length=1)]
     strategy: Literal["bi", "fs", "multi"] = "multi"
     families: list[list[LanguageCode]] = Field([["kn", "te"], ["ml", "ta"]])
     data: Data

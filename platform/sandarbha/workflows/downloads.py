@@ -13,6 +13,7 @@ import httpx
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location
 from sandarbha.files.outputs import MANIFEST, claim
+from sandarbha.legal.published import unpack_sebi
 from sandarbha.retrieval.published import ANVESHANA_FILES, ITIHASA_FILES, unpack_anveshana, unpack_itihasa
 from sandarbha.runtime.progress import progress_bars
 from sandarbha.runtime.retries import TRANSIENT_STATUSES, attempts
@@ -45,6 +46,11 @@ DATA_SETS = {
         "https://dl.fbaipublicfiles.com/flores101/dataset/flores101_dataset.tar.gz",
         "FLORES-101, by Meta, under CC BY-SA 4.0",
         published.unpack_flores,
+    ),
+    "sebi": DataSet(
+        "https://github.com/JPMS-DSAC/semantic_segmentation/archive/25b13932b7918697b2e2af9aa7e6a87b04712e98.zip",
+        "27 SEBI adjudication orders, labelled by legal experts for IIIT Hyderabad",
+        unpack_sebi,
     ),
     "itihasa": DataSet(
         "https://huggingface.co/datasets/rahular/itihasa/resolve/main",

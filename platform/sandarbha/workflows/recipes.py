@@ -7,6 +7,9 @@ from typing import Any, Protocol
 from sandarbha.errors import UserError, require_extra
 from sandarbha.files.configs import Tree, checked
 from sandarbha.files.location import Location, without_keys
+from sandarbha.legal.training.experiment import LegalExperiment
+from sandarbha.legal.training.pretraining import PretrainingExperiment, PretrainingRecipe
+from sandarbha.legal.training.recipe import LegalRecipe
 from sandarbha.models.hub import ModelRef
 from sandarbha.retrieval.training.experiment import RetrievalExperiment
 from sandarbha.retrieval.training.recipe import RetrievalRecipe
@@ -43,6 +46,8 @@ class Experiment(Protocol):
 _TASKS: dict[str, tuple[type[Recipe], Any]] = {
     "translation": (TranslationRecipe, TranslationExperiment.check),
     "retrieval": (RetrievalRecipe, partial(RetrievalExperiment.check, open_=partial(open_translator, threads=1))),
+    "legal": (LegalRecipe, LegalExperiment.check),
+    "legal-pretraining": (PretrainingRecipe, PretrainingExperiment.check),
 }
 
 

@@ -5,8 +5,8 @@ from functools import partial
 
 from sandarbha.files.location import Location, digest
 from sandarbha.models.hub import ModelRef, find_model
+from sandarbha.models.kept import Kept, Work, batches
 from sandarbha.models.language import LanguageModel
-from sandarbha.retrieval.kept import Kept, Work, batches
 from sandarbha.runtime.stages import Stages
 from sandarbha.text.english import stems
 

@@ -8,15 +8,15 @@ from sandarbha.errors import UserError
 from sandarbha.files.location import Location, digest
 from sandarbha.models.encoder import has_gpu
 from sandarbha.models.hub import ModelRef, find_model, trained_manifest
+from sandarbha.models.kept import Cluster
 from sandarbha.models.tokens import load_config, load_tokenizer
-from sandarbha.retrieval.kept import Cluster
+from sandarbha.models.translators.kept import OpenTranslator, is_service
 from sandarbha.retrieval.training.negatives import check_index, open_mining_index
 from sandarbha.retrieval.training.pairs import Pairs, read_pairs
 from sandarbha.retrieval.training.prepare import PREPARER_VERSION, Prepared, prepare, token_room
 from sandarbha.retrieval.training.recipe import RetrievalRecipe
 from sandarbha.retrieval.training.routes import with_supplied_translations
 from sandarbha.retrieval.training.task import GROUP, RetrievalTask, UntrainedRetrieval
-from sandarbha.retrieval.translations import OpenTranslator, is_service
 from sandarbha.runtime.stages import Stages
 
 _READING_KEYS = {"train", "dev", "test", "language", "scheme", "columns"}

@@ -13,19 +13,19 @@ from sandarbha.errors import UserError
 from sandarbha.files.location import Location
 from sandarbha.files.outputs import parquet_bytes, read_parquet
 from sandarbha.models.hub import ModelRef, find_model
+from sandarbha.models.kept import Cluster
 from sandarbha.models.language import window
 from sandarbha.models.retrievers import fitting
 from sandarbha.models.tokens import load_config, load_tokenizer
+from sandarbha.models.translators.kept import OpenTranslator
 from sandarbha.retrieval.collection import some
 from sandarbha.retrieval.judgements import BEIR_QUERIES
-from sandarbha.retrieval.kept import Cluster
 from sandarbha.retrieval.training.answers import context, prompt, written_answers
 from sandarbha.retrieval.training.negatives import draw_negatives, mined
 from sandarbha.retrieval.training.pairs import Pairs, Query
 from sandarbha.retrieval.training.recipe import RetrievalRecipe
 from sandarbha.retrieval.training.routes import as_read
 from sandarbha.retrieval.training.spans import write_spans
-from sandarbha.retrieval.translations import OpenTranslator
 from sandarbha.text.splits import SPLITS
 from sandarbha.training.task import Row
 

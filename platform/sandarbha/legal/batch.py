@@ -1,0 +1,58 @@
+"""A folder of orders, through Ray Data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from sandarbha.errors import UserError
+from sandarbha.files.location import Location
+from sandarbha.files.outputs import claim
+from sandarbha.legal.labeller import Labeller
+from sandarbha.legal.orders import ORDER_SUFFIXES
+from sandarbha.legal.outputs import SUFFIXES, Format, render
+from sandarbha.legal.summaries import Summariser
+from sandarbha.models.kept import Cluster
+
+
+@dataclass(frozen=True)
+class Job:
+    """What is wanted of each order."""
+
+    model: str | None
+    language: str | None
+    format: Format
+    summariser: Summariser | None  # with none, the labels
+    persona: str | None = None
+
+    def output(self, labeller: Labeller, file: Location) -> str:
+        order, summaries = labeller.label_file(file.uri, self.language), None
+        summariser = self.summariser or (Summariser() if self.format == "html" else None)
+        if summariser:
+            personas = summariser.personas(order)
+            if self.persona:
+                asked = summariser.check_persona(self.persona)
+                personas = list(dict.fromkeys([asked, *(personas if self.format == "html" else ())]))
+            summaries = [summariser.summarize(order, own) for own in personas]
+        return render(order, summaries, self.format, as_list=not self.persona)
+
+    def _worker(self) -> Callable[[tuple[Location, Location]], str | None]:
+        return partial(self._write, Labeller(self.model, threads=1))
+
+    def _write(self, labeller: Labeller, files: tuple[Location, Location]) -> str | None:
+        try:
+            files[1].write(f"{self.output(labeller, files[0])}\n".encode())
+        except UserError as error:
+            return str(error)
+        return None
+
+    def run(self, folder: Location, out: Location) -> tuple[int, list[str]]:
+        """How many orders were written, and why the others were not."""
+        names = [own.relative_to(folder) for own in folder.files() if not own.path.startswith(f"{out.path}/")]
+        names = [name for name in names if "/." not in f"/{name}"]
+        if not (orders := [name for name in names if (folder / name).suffix in ORDER_SUFFIXES]):
+            raise UserError(f"{folder}: holds no orders. Give PDFs, text files or CSVs.")
+        files = [(folder / name, out / f"{name}{SUFFIXES[self.format]}") for name in orders]
+        with claim(out, "set of labelled orders"), Cluster() as cluster:
+            faults = [own for own in cluster.stages.map_with_model("Labelling orders", self._worker, files) if own]
+        others = [f"{folder / name}: is not a PDF, text or a table." for name in sorted(set(names) - set(orders))]
+        return len(orders) - len(faults), faults + others

@@ -1,0 +1,1 @@
+"""Labellers and their domain pretraining, as tasks of the training loop."""
