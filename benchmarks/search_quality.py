@@ -79,12 +79,17 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with itihasa*.parquet, and bhagavatam/ in BEIR's layout")
     parser.add_argument("out", type=Path)
+    parser.add_argument("--model", action="append", default=[], help="score only these, alone and fused with psq")
     given = parser.parse_args()
     data, out = given.data, given.out
     if not (out / "lexicon/manifest.json").is_file():
         sandarbha("lexicon", "train", data / "itihasa.parquet", "--out", out / "lexicon")
     lexicon, purana = ("--lexicon", out / "lexicon"), data / "bhagavatam"
     judged = [own for name in ("questions", "index") for own in with_halves(purana / f"qrels/{name}.tsv", out)]
-    report(DIRECT, (purana, *lexicon), purana / "queries.jsonl", judged, out / "direct")
-    verses, queries, titles = itihasa_test(data, out)
-    report(TRANSLATED, (verses, "--translations", verses, *lexicon), queries, [titles], out / "translated")
+    rows = {"psq": DIRECT["psq"]} if given.model else DIRECT
+    for model in given.model:
+        rows |= {Path(model).name: (("--model", model), "dense"), f"psq+{Path(model).name}": (("--model", model), "")}
+    report(rows, (purana, *lexicon), purana / "queries.jsonl", judged, out / "direct")
+    if not given.model:
+        verses, queries, titles = itihasa_test(data, out)
+        report(TRANSLATED, (verses, "--translations", verses, *lexicon), queries, [titles], out / "translated")

@@ -51,7 +51,7 @@ def roles(
     from sandarbha import legal
     from sandarbha.legal.labelled import read_labelled, with_one_spelling
     from sandarbha.legal.roles import compare_labellings
-    from sandarbha.legal.training.experiment import gold_and_given
+    from sandarbha.legal.training.experiment import labelled_by
     from sandarbha.workflows.legal import cross_validate
 
     if sum(map(bool, (model, recipe, against))) > 1 or ((overrides or seeds) and not recipe):
@@ -68,7 +68,7 @@ def roles(
         both = with_one_spelling([*first, *read_labelled([against])])
         scores = compare_labellings(both[: len(first)], both[len(first) :])
     else:
-        scores = legal.score_roles(*gold_and_given(legal.Labeller(model), read_labelled([data])))
+        scores = legal.score_roles(*labelled_by(legal.Labeller(model), read_labelled([data])))
     record = asdict(scores) | {"runs": [own.headline() for own in runs]}
     print(json.dumps(record, ensure_ascii=False) if as_json else _tables(scores, runs, bool(seeds)))
 

@@ -39,17 +39,18 @@ def _run(job: "Job", orders: str, out: str | None) -> None:
     place, labeller = Location.of(orders), Labeller(job.model)
     if out and Location.of(out) == place:
         raise UserError(f"{out}: is the input. Give --out another name.")
-    if not place.is_folder():
-        output = job.output(labeller, place)
-        return Location.of(out).write(f"{output}\n".encode()) if out else print(output)
-    if not out:
-        raise UserError(f"{place}: is a folder. Give --out FOLDER for the results.")
-    with native_output_logged():
-        count, faults = job.run(place, Location.of(out))
-    print(f"{count:,} orders written to {Location.of(out)}.")
-    if faults:
-        raise UserError("\n".join(faults))
-    return None
+    if place.is_folder():
+        if not out:
+            raise UserError(f"{place}: is a folder. Give --out FOLDER for the results.")
+        with native_output_logged():
+            count, faults = job.run(place, Location.of(out))
+        print(f"{count:,} orders written to {Location.of(out)}.")
+        if faults:
+            raise UserError("\n".join(faults))
+    elif out:
+        Location.of(out).write(f"{job.output(labeller, place)}\n".encode())
+    else:
+        print(job.output(labeller, place))
 
 
 @app.command()

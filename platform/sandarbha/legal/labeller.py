@@ -101,7 +101,7 @@ class Labeller:
         return [(self.labels[own.argmax()], round(float(own.max()), 4)) for own in self._predict(sentences)]
 
     def label(self, order: Order) -> LabelledOrder:
-        """The models never saw headings or tables. A heading takes the next sentence's label, and a table the last's."""
+        """Models see only the body. A heading takes the next sentence's label, and a table the last one's."""
         language = self._check_language(order.name, language_of([own.text for own in order.sentences]))
         places = [n for n, own in enumerate(order.sentences) if own.kind == "body"] or list(range(len(order.sentences)))
         found, sentences = self._predict([order.sentences[own].text for own in places]), []

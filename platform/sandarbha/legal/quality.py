@@ -104,11 +104,9 @@ def evaluate_summaries(
     """With `words` None, each summary is as long as its gold one. `models` has bertscore, encoder and coherence."""
     if unknown := set(metrics) - set(METRICS):
         raise UserError(f"Unknown metric {min(unknown)!r}. Use some of: {', '.join(METRICS)}.")
-    first, labelled, intrinsic = (
-        next(iter(summarisers.values())),
-        dict[Location, LabelledOrder](),
-        dict[str, Intrinsic](),
-    )
+    labelled: dict[Location, LabelledOrder] = {}
+    intrinsic: dict[str, Intrinsic] = {}
+    first = next(iter(summarisers.values()))
     rows = [(file, first.check_persona(persona), text) for file, persona, text in _gold(gold, orders)]
     found: dict[tuple[str, str], list[dict[str, float]]] = defaultdict(list)
     with progress_bars() as progress:

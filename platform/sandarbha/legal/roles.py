@@ -1,6 +1,6 @@
 """Scoring one labelling of sentences against another."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,16 +44,23 @@ def score_roles(gold: Sequence[str], given: Sequence[str]) -> RoleScores:
     return RoleScores(len(gold), float(accuracy), macro, weighted, float(kappa), by_label, confusion.tolist())
 
 
-def labelled_pairs(gold: Document, given: Sequence[str | None]) -> list[tuple[str, str]]:
-    return [(one, other) for one, other in zip(gold.labels, given, strict=True) if one and other]
+def gold_and_given(
+    documents: Sequence[Document], label: Callable[[Document], Sequence[str | None]]
+) -> tuple[list[str], list[str]]:
+    """Of the sentences that have both."""
+    each = (zip(own.labels, label(own), strict=True) for own in documents)
+    pairs = [(gold, given) for own in each for gold, given in own if gold and given]
+    return [gold for gold, _ in pairs], [given for _, given in pairs]
 
 
 def compare_labellings(first: Sequence[Document], second: Sequence[Document]) -> RoleScores:
     """Documents go together by name, or as the only one on each side."""
-    others, pairs = {(own.name, own.language): own for own in second}, []
-    for own in first:
+    others = {(own.name, own.language): own for own in second}
+
+    def other_labels(own: Document) -> list[str | None]:
         other = second[0] if len(first) == len(second) == 1 else others.get((own.name, own.language))
         if other is None or list(map(match_key, own.sentences)) != list(map(match_key, other.sentences)):
             raise UserError(f"The second labelling lacks {own.name!r}, or has other sentences in it. They must match.")
-        pairs += labelled_pairs(own, other.labels)
-    return score_roles([one for one, _ in pairs], [other for _, other in pairs])
+        return other.labels
+
+    return score_roles(*gold_and_given(first, other_labels))

@@ -12,7 +12,7 @@ from sandarbha.errors import UserError
 from sandarbha.files.configs import read_config, with_values
 from sandarbha.files.location import Location
 from sandarbha.legal.labeller import Labeller, default_labeller, open_classifier
-from sandarbha.legal.training.experiment import LegalExperiment, gold_and_given
+from sandarbha.legal.training.experiment import LegalExperiment, labelled_by
 from sandarbha.legal.training.splits import trained_labels
 from sandarbha.legal.training.task import ClassicalTask, predicted
 from sandarbha.runtime.cluster import ray_session
@@ -46,7 +46,7 @@ def cross_validate(
                 stack.enter_context(ray_session())
                 for stage in (*earlier, own):
                     train_stage(stage)
-                yield gold_and_given(Labeller(folder), own.splits["test"])
+                yield labelled_by(Labeller(folder), own.splits["test"])
             else:  # it takes less time than Ray does to start a worker
                 folder.mkdir()
                 ClassicalTask(own.recipe, own.recipe.base_model(), own.splits).fit(folder, "cpu")

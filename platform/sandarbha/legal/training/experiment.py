@@ -9,7 +9,7 @@ from sandarbha.files.location import Location, digest
 from sandarbha.legal.classical import require_classifier
 from sandarbha.legal.labelled import Document, with_one_spelling
 from sandarbha.legal.labeller import Labeller
-from sandarbha.legal.roles import labelled_pairs, score_roles
+from sandarbha.legal.roles import gold_and_given, score_roles
 from sandarbha.legal.training.recipe import LegalRecipe
 from sandarbha.legal.training.splits import Splits, read_splits
 from sandarbha.legal.training.task import ClassicalTask, NeuralTask
@@ -21,16 +21,14 @@ from sandarbha.text.languages import in_table_order
 PREPARER_VERSION = 1
 
 
-def gold_and_given(labeller: Labeller, documents: Sequence[Document]) -> tuple[list[str], list[str]]:
-    """The model sees only the sentences."""
-    pairs = []
-    for own in with_one_spelling(documents, labeller.labels):
-        pairs += labelled_pairs(own, [label for label, _ in labeller.label_sentences(own.sentences, own.name)])
-    return [gold for gold, _ in pairs], [given for _, given in pairs]
+def labelled_by(labeller: Labeller, documents: Sequence[Document]) -> tuple[list[str], list[str]]:
+    """The gold and the given labels. The model sees only the sentences."""
+    spelt = with_one_spelling(documents, labeller.labels)
+    return gold_and_given(spelt, lambda own: [label for label, _ in labeller.label_sentences(own.sentences, own.name)])
 
 
 def _test(model: Location, documents: list[Document]) -> dict[str, float]:
-    return score_roles(*gold_and_given(Labeller(model.uri, threads=1), documents)).headline() if documents else {}
+    return score_roles(*labelled_by(Labeller(model.uri, threads=1), documents)).headline() if documents else {}
 
 
 @dataclass(frozen=True)

@@ -144,9 +144,8 @@ class PretrainingTask:
         self._tokenizer.save_pretrained(folder)
 
     def finish(self, folder: Location) -> tuple[dict[str, Any], str]:
-        return {
-            "languages": [self.language]
-        }, "## Use\n\nGive this folder as the `model` of a recipe in configs/legal/."
+        usage = "## Use\n\nGive this folder as the `model` of a recipe in configs/legal/."
+        return {"languages": [self.language]}, usage
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from sandarbha.legal.crf import UNLABELLED
 from sandarbha.legal.features import Features
 from sandarbha.legal.labelled import Document
 from sandarbha.legal.labeller import Probabilities, open_classifier
-from sandarbha.legal.roles import labelled_pairs, score_roles
+from sandarbha.legal.roles import gold_and_given, score_roles
 from sandarbha.legal.terms import tokens
 from sandarbha.legal.tokenising import RESERVED_WORDS, Tokeniser, open_tokeniser
 from sandarbha.legal.training.recipe import LegalRecipe
@@ -31,16 +31,19 @@ from sandarbha.training.task import Row, Shards
 METRIC = "macro_f1"
 _ROW_SENTENCES = {"none": 4, "sides": 12, "window": 24, "document": 128}  # that are labelled together
 _RANDOM_WIDTH = 100
-_USAGE = "## Use\n\n```sh\nsandarbha legal label order.pdf --model FOLDER\nsandarbha legal summarize order.pdf --model FOLDER\n```"
+_USAGE = """## Use
+
+```sh
+sandarbha legal label order.pdf --model FOLDER
+sandarbha legal summarize order.pdf --model FOLDER
+```"""
 
 
 def predicted(
     documents: Sequence[Document], predict: Probabilities, labels: Sequence[str]
 ) -> tuple[list[str], list[str]]:
     """The gold and the given labels. The model sees only the sentences."""
-    each = (labelled_pairs(own, [labels[n] for n in predict(own.sentences).argmax(axis=1)]) for own in documents)
-    pairs = [pair for own in each for pair in own]
-    return [gold for gold, _ in pairs], [given for _, given in pairs]
+    return gold_and_given(documents, lambda own: [labels[n] for n in predict(own.sentences).argmax(axis=1)])
 
 
 def _manifest_part(recipe: LegalRecipe, splits: Splits) -> dict[str, Any]:
@@ -62,11 +65,8 @@ class ClassicalTask:
     metric = METRIC
 
     def fit(self, folder: Path, device: Any) -> Scores:
-        recipe, labels, threads = (
-            self.recipe,
-            trained_labels(self.splits),
-            self.recipe.training.cpus_per_worker or os.cpu_count() or 1,
-        )
+        recipe, labels = self.recipe, trained_labels(self.splits)
+        threads = recipe.training.cpus_per_worker or os.cpu_count() or 1
         texts, places = [own.sentences for own in self.splits["train"]], {label: n for n, label in enumerate(labels)}
         features = Features.fit(texts, recipe.features, recipe.context, self.base, recipe.word_vectors, threads)
         wanted = np.array(
