@@ -13,7 +13,7 @@ test-tools: install
 
 .venv/.installed: pyproject.toml constraints.txt | system-packages
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[train,translate,legal,dev]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[train,translate,legal,serve,dev]'
 	touch $@
 
 demo: install

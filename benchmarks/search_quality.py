@@ -11,13 +11,15 @@ from measuring import SANDARBHA
 from sandarbha.retrieval import evaluate_runs
 
 LABSE, XLMR = "sentence-transformers/LaBSE", "FacebookAI/xlm-roberta-base"
+MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 E5, COLBERT, CROSS = "intfloat/e5-small-v2", "colbert-ir/colbertv2.0", "cross-encoder/ms-marco-MiniLM-L6-v2"
 # Each row's options for `index build`, and its scorers. No scorers means the default.
 DIRECT = {
     "psq": ((), ""),
     "names": ((), "names"),
     "labse": (("--model", LABSE), "dense"),
-    "psq+labse": (("--model", LABSE), ""),
+    "minilm": (("--model", MINILM), "dense"),
+    "psq+minilm": (("--model", MINILM), ""),
     "xlm-r": (("--model", XLMR), "dense"),
 }
 TRANSLATED = {

@@ -8,6 +8,7 @@ import toy
 from sandarbha.files.location import Location
 from sandarbha.runtime import retries
 from sandarbha.runtime.cluster import ray_session
+from typeset import HERE
 
 # Cloud clients would otherwise ask a metadata address for what they lack.
 os.environ.update(
@@ -52,6 +53,15 @@ def shared_ray(private_cache):
 def base(tmp_path_factory, private_cache):
     """An untuned IndicBART that knows only Latin and Devanagari."""
     return tiny.indicbart(tmp_path_factory.mktemp("models") / "IndicBART", tiny.texts(tiny.rows(200), unify=True))
+
+
+@pytest.fixture(scope="session")
+def labeller(shared_ray, tmp_path_factory):
+    """The example's."""
+    from sandarbha.workflows import train
+
+    options = [f"data.train={HERE / 'legal/labelled.csv'}", f"output={tmp_path_factory.mktemp('models') / 'labeller'}"]
+    return train(HERE.parent / "configs/legal/sebi-cpu.yaml", [*options, "features=tfidf,position"])[0].folder
 
 
 @pytest.fixture

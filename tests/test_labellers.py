@@ -127,43 +127,37 @@ def test_setup_trains_the_recipe_of_sebi_cpu():
     assert recipe == LegalRecipe(task="legal", output=recipe.output, data={"train": recipe.data.train})
 
 
-@pytest.fixture(scope="module")
-def example(shared_ray, tmp_path_factory):
-    options = [f"data.train={EXAMPLES / 'labelled.csv'}", f"output={tmp_path_factory.mktemp('example')}"]
-    return train(CONFIGS / "sebi-cpu.yaml", [*options, "features=tfidf,position"])[0].folder
-
-
-def test_the_commands_label_and_summarise_the_example(example):
+def test_the_commands_label_and_summarise_the_example(labeller):
     text = (EXAMPLES / "order.txt").read_text()
-    items = json.loads(toy.run("legal", "label", EXAMPLES / "order.txt", "--model", example, "--json").stdout)
+    items = json.loads(toy.run("legal", "label", EXAMPLES / "order.txt", "--model", labeller, "--json").stdout)
     assert "".join(text.split()) == "".join("".join(text[own["start"] : own["end"]].split()) for own in items)
     assert [own["label"] for own in items if "hereby impose" in own["text"]] == ["penalty"]
-    done = toy.run("legal", "summarize", EXAMPLES / "order.txt", "--model", example, "--persona", "investor")
+    done = toy.run("legal", "summarize", EXAMPLES / "order.txt", "--model", labeller, "--persona", "investor")
     assert done.stdout.splitlines()[2] == "**Penalty imposed: Rs. 2,00,000.**"
     assert "bought 40,000 shares" in done.stdout and "not intentional" not in done.stdout
 
 
-def test_mistakes_are_named(example, folder, tmp_path):
+def test_mistakes_are_named(labeller, folder, tmp_path):
     assert "sandarbha legal setup" in toy.run("legal", "label", EXAMPLES / "order.txt").stderr
     with pytest.raises(UserError, match="is in Kannada, but the model was trained on English"):
-        Labeller(example).label_file(folder / "indic/kn/00.csv")
+        Labeller(labeller).label_file(folder / "indic/kn/00.csv")
     with pytest.raises(UserError, match="is not a labeller"):
         Labeller(folder / "bert")
 
 
-def test_a_folder_goes_through_ray_and_a_bad_order_spoils_only_itself(example, tmp_path):
+def test_a_folder_goes_through_ray_and_a_bad_order_spoils_only_itself(labeller, tmp_path):
     from sandarbha.legal.batch import Job
 
     (tmp_path / "in/2022").mkdir(parents=True)
     shutil.copy(EXAMPLES / "order.txt", tmp_path / "in/2022")
     (tmp_path / "in/bad.pdf").write_text("no PDF")
-    count, faults = (job := Job(example, None, "json", None)).run(*(Location.of(tmp_path / n) for n in ("in", "out")))
+    count, faults = (job := Job(labeller, None, "json", None)).run(*(Location.of(tmp_path / n) for n in ("in", "out")))
     assert count == 1 and len(faults) == 1 and "bad.pdf" in faults[0]
-    alone = job.output(Labeller(example), Location.of(EXAMPLES / "order.txt"))
+    alone = job.output(Labeller(labeller), Location.of(EXAMPLES / "order.txt"))
     assert (tmp_path / "out/2022/order.txt.json").read_text().strip() == alone
 
 
-def test_evaluate_roles_and_summaries(example, tmp_path):
+def test_evaluate_roles_and_summaries(labeller, tmp_path):
     def run(*arguments):
         return json.loads(toy.run("evaluate", *arguments, "--json").stdout)
 
@@ -171,7 +165,7 @@ def test_evaluate_roles_and_summaries(example, tmp_path):
     (tmp_path / "b.csv").write_text("Sentence,Label\nOne,X\nTwo,y\nThree,y\nFour,y\n")
     assert run("roles", tmp_path / "a.csv", "--against", tmp_path / "b.csv")["kappa"] == 0.5
     (tmp_path / "gold.csv").write_text('order,persona,summary\norder,investor,"I impose a penalty of Rs. 2,00,000"\n')
-    scores = run("summaries", tmp_path / "gold.csv", "--orders", EXAMPLES, "--model", example)
+    scores = run("summaries", tmp_path / "gold.csv", "--orders", EXAMPLES, "--model", labeller)
     found = {own["method"]: own["values"]["rouge2"] for own in scores if own["persona"] == "investor"}
     assert found["lexrank"] > found["lead"] == 0
 

@@ -1,4 +1,4 @@
-# A multilingual bi-encoder, in under half an hour on two cores. Give model=NAME, data.train=FOLDER and output=FOLDER.
+# A multilingual bi-encoder, in 20 to 30 minutes on two cores. Give model=NAME, data.train=FOLDER and output=FOLDER.
 task: retrieval
 model: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
 architecture: infonce

@@ -117,6 +117,7 @@ def search(
     top: Annotated[int | None, Option(min=1, help="How many documents. By default 10, or 100 in a run.")] = None,
     verses: Annotated[int, Option(min=0, help="How many verses of each.")] = 2,
     iast: Annotated[bool, Option("--iast", help="Show the verses in IAST.")] = False,
+    devanagari: Annotated[bool, Option("--devanagari", help="Show them in Devanagari.")] = False,
     scorer: Annotated[
         Several, Option(help="psq, names, bm25, rank-bm25, dense, late or rerank. Repeat to fuse, as dense=0.5.")
     ] = None,
@@ -141,8 +142,9 @@ def search(
         asked = read_queries(Location.of(queries), named_columns(column))
         supplied = read_queries(Location.of(translations), translated=True) if translations else None
         write_run(Location.of(run), rank_all(opened, asked, top or 100, supplied), "+".join(opened.scorers))
-    elif as_json:
-        hits = opened.search(query or "", top or 10, verses=verses, iast=iast)
+        return
+    hits = opened.search(query or "", top or 10, verses=verses, iast=iast, devanagari=devanagari)
+    if as_json:
         print(json.dumps([asdict(hit) for hit in hits], ensure_ascii=False))
     else:
-        _show(opened.search(query or "", top or 10, verses=verses, iast=iast))
+        _show(hits)

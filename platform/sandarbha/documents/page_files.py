@@ -55,6 +55,9 @@ class PdfFile:
     def layer(self, number: int, drawn_width: int) -> Layer:
         return self._text_layer.read(number, drawn_width)
 
+    def close(self) -> None:
+        self._pdf.close()
+
 
 class ImageFile:
     def __init__(self, file: Location, data: bytes) -> None:
@@ -89,14 +92,18 @@ class ImageFile:
     def layer(self, number: int, drawn_width: int) -> Layer:
         return Layer([], "it is an image")
 
+    def close(self) -> None:
+        self._image.close()
+
 
 PageFile = PdfFile | ImageFile
 
 
-def open_pages(file: Location, data: bytes) -> PageFile:
+def open_pages(file: Location, data: bytes, max_pages: int = MAX_PAGES) -> PageFile:
     if not data:
         raise UserError(f"{file}: is empty. Fetch or export it again.")
     pages = PdfFile(file, data) if file.suffix == ".pdf" else ImageFile(file, data)
-    if pages.page_count > MAX_PAGES:
-        raise UserError(f"{file}: has {pages.page_count:,} pages; the limit is {MAX_PAGES:,}. Split it into issues.")
+    if pages.page_count > max_pages:
+        pages.close()
+        raise UserError(f"{file}: has {pages.page_count:,} pages; the limit is {max_pages:,}. Split it into parts.")
     return pages

@@ -2,13 +2,14 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from contextlib import closing
 from typing import Literal
 
 from sandarbha.documents.engine import Engine
 from sandarbha.documents.flow import assemble
 from sandarbha.documents.page import read_page
-from sandarbha.documents.page_files import MAX_FILE_BYTES, open_pages
+from sandarbha.documents.page_files import MAX_FILE_BYTES, MAX_PAGES, open_pages
 from sandarbha.documents.plain import read_plain
 from sandarbha.documents.records import Document, Page, PageError
 from sandarbha.documents.tesseract import Tesseract
@@ -42,15 +43,16 @@ def language_doubt(document: Document, pages: Sequence[Page], language: Language
     return None
 
 
-def read_pages(file: Location, language: Language, engine: Engine, force_ocr: bool = False) -> list[Page]:
-    page_file, pages = open_pages(file, file.read(MAX_FILE_BYTES)), []
-    engine.signature(language)
-    for number in range(1, page_file.page_count + 1):
-        try:
-            pages.append(read_page(page_file, number, language, engine, use_layer=not force_ocr))
-        except PageError as error:
-            raise UserError(f"{file}, page {number}: {error}.") from error
-    return pages
+def read_pages(
+    file: Location, language: Language, engine: Engine, force_ocr: bool = False, max_pages: int = MAX_PAGES
+) -> Generator[Page, None, None]:
+    with closing(open_pages(file, file.read(MAX_FILE_BYTES), max_pages)) as page_file:
+        engine.signature(language)
+        for number in range(1, page_file.page_count + 1):
+            try:
+                yield read_page(page_file, number, language, engine, use_layer=not force_ocr)
+            except PageError as error:
+                raise UserError(f"{file}, page {number}: {error}.") from error
 
 
 def read_document(
@@ -66,7 +68,7 @@ def read_document(
         return read_plain(place)
     if place.suffix not in PAGE_SUFFIXES:
         raise UserError(unsupported(place))
-    document = assemble(pages := read_pages(place, known, recogniser, force_ocr))
+    document = assemble(pages := list(read_pages(place, known, recogniser, force_ocr)))
     if doubt := language_doubt(document, pages, known):
         log.warning("%s: %s. Check its language.", place, doubt)
     return document

@@ -12,6 +12,8 @@ from sandarbha.files.location import Location
 
 MAX_CONFIG_BYTES = 1 << 20
 MAX_DEPTH = 20  # of sections and `extends`, together
+_MOST_FAULTS = 20
+_OVERRIDE = " Add it, or give {}=... after the config."
 
 Tree = dict[str, Any]
 Checked = TypeVar("Checked", bound=BaseModel)
@@ -118,19 +120,21 @@ def _keys(section: Any, prefix: str = "") -> Iterator[str]:
             yield from _keys(kind, f"{prefix}{name}.")
 
 
-def _fault(section: type[BaseModel], error: Mapping[str, Any], prefix: str) -> str:
+def _fault(section: type[BaseModel], error: Mapping[str, Any], prefix: str, remedy: str) -> str:
     key = ".".join(str(part) for part in error["loc"])
     if error["type"] == "extra_forbidden":
         known = sorted(_keys(section))
         near = [own for own in known if own.endswith(f".{error['loc'][-1]}")] or difflib.get_close_matches(key, known)
         return f"unknown key {prefix + key!r}." + (f" Did you mean {prefix + near[0]!r}?" if near else "")
     if error["type"] == "missing":
-        return f"{prefix + key!r} is not set. Add it, or give {prefix + key}=... after the config."
+        return f"{prefix + key!r} is not set.{remedy.format(prefix + key)}"
     return f"{prefix + key}: {error['msg'].removeprefix('Value error, ').rstrip('.')}.".removeprefix(": ")
 
 
-def checked(section: type[Checked], tree: object, where: object, prefix: str = "") -> Checked:
+def checked(section: type[Checked], tree: object, where: object, prefix: str = "", remedy: str = _OVERRIDE) -> Checked:
+    """`remedy` is for a key that is not set."""
     try:
         return section.model_validate(tree)
     except ValidationError as error:
-        raise UserError("\n".join(f"{where}: {_fault(section, own, prefix)}" for own in error.errors())) from None
+        faults = (f"{where}: {_fault(section, own, prefix, remedy)}" for own in error.errors()[:_MOST_FAULTS])
+        raise UserError("\n".join(faults)) from None

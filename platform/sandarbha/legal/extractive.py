@@ -35,7 +35,7 @@ def _page_rank(rows: Any) -> NDArray[Any]:
     degrees, ranks = spread(np.ones(count)), np.ones(count) / count
     for _ in range(_ROUNDS):
         ranks = (1 - _DAMPING) / count + _DAMPING * spread(ranks / np.where(degrees > 1e-9, degrees, np.inf))
-    return ranks
+    return np.asarray(ranks / ranks.sum())
 
 
 def lexrank(sentences: Sequence[str]) -> NDArray[Any]:

@@ -84,6 +84,10 @@ class Labeller:
             Path(found.name), manifest["labeller"]["classifier"], threads or os.cpu_count() or 1
         )
 
+    def load(self) -> None:
+        """Load the encoder now. Otherwise the first order waits for it."""
+        self._predict(["Order."])
+
     def _check_language(self, name: str, language: str | None) -> str:
         if language not in self.languages:
             known = ", ".join(get_language(code).name for code in self.languages)

@@ -4,7 +4,7 @@ import os
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import regex
 
@@ -13,9 +13,12 @@ from sandarbha.files.formats import PAGE_SUFFIXES, TEXT_SUFFIXES
 from sandarbha.files.location import Location
 from sandarbha.files.records import TABLE_SUFFIXES, read_fields
 from sandarbha.legal.paragraphs import NUMBERED, Layout, Piece, pdf_layout, text_layout
-from sandarbha.text.languages import LANGUAGES
+from sandarbha.text.languages import LANGUAGES, get_language
 from sandarbha.text.scripts import count_letters
 from sandarbha.text.sentences import sentence_spans
+
+if TYPE_CHECKING:
+    from sandarbha.documents.records import Page
 
 MAX_ORDER_BYTES = 16 << 20
 MAX_SENTENCES = 100_000
@@ -121,6 +124,10 @@ def order_of_text(text: str, name: str = "order") -> Order:
     return _checked(_order(name, text_layout(text)), name)
 
 
+def order_of_pages(file: Location, pages: "Sequence[Page]", language: str) -> Order:
+    return _checked(_order(file.name, pdf_layout(file, pages, language)), file)
+
+
 def read_order(file: str | os.PathLike[str], language: str = "en") -> Order:
     """`language` matters only to OCR."""
     place = Location.of(file)
@@ -129,7 +136,8 @@ def read_order(file: str | os.PathLike[str], language: str = "en") -> Order:
     if place.suffix in TABLE_SUFFIXES:
         rows = read_fields(place, {"sentence": SENTENCE_COLUMNS}, ["sentence"])
         return _checked(order_of_rows(place.name, [row["sentence"] for row in rows]), place)
-    layout = (
-        text_layout(place.read_text(MAX_ORDER_BYTES)) if place.suffix in TEXT_SUFFIXES else pdf_layout(place, language)
-    )
-    return _checked(_order(place.name, layout), place)
+    if place.suffix in TEXT_SUFFIXES:
+        return _checked(_order(place.name, text_layout(place.read_text(MAX_ORDER_BYTES))), place)
+    from sandarbha.documents.reader import get_engine, read_pages
+
+    return order_of_pages(place, list(read_pages(place, get_language(language), get_engine("tesseract"))), language)

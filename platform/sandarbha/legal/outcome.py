@@ -22,6 +22,7 @@ _IMPOSES = regex.compile(
     r"|\b(?:penalty|penalties|fine)\b.{0,300}?\b(?:is|are) hereby (?:imposed|levied)"
     r"|\bhereby\W+(?:impose|levy)\b"
 )
+_ASKS = regex.compile(r"(?is)\b(?:whether|if|what)\b[^,;]{0,80}?\b(?:impose|levy)\b")
 _DECLINES = regex.compile(
     r"(?is)\bnot?\b(?!\.)[^.]{0,40}?\b(?:establish|prove[dn]|substantiat|sustain|fit\b|impos|warrant|liable)"
     r"|\bwithout\b.{0,40}?\bpenalt|\bno (?:monetary )?penalt|\bexonerat|\babate|\binfructuous|\bdifficult to establish"
@@ -47,7 +48,9 @@ def _imposes(text: str) -> bool:
     if _INDIC_PENALTY.search(text):
         return bool(_amounts(text))
     found = _IMPOSES.search(text)
-    return bool(found and not _DECLINES.search(text, max(0, found.end() - 80), found.end()))
+    if not found or _ASKS.search(text, 0, found.end()):
+        return False
+    return not _DECLINES.search(text, max(0, found.end() - 80), found.end())
 
 
 def _with_its_list(order: LabelledOrder, place: int) -> list[int]:
@@ -71,7 +74,9 @@ def find_outcome(order: LabelledOrder) -> Outcome:
     declining = [n for n in near if _DECLINES.search(texts[n])]
     # A penalty long before a closing acquittal is one that the order recalls.
     if imposing and not (disposals and declining and imposing[-1] < near[0]):
-        sources = [own for n in imposing for own in ([n] if _amounts(texts[n]) else _with_its_list(order, n))]
+        each = [[n] if _amounts(texts[n]) else _with_its_list(order, n) for n in imposing]
+        with_amounts = [own for own in each if _amounts(order.sentences[own[-1]].text)]
+        sources = [place for own in with_amounts or each for place in own]
         amounts = [own for n in dict.fromkeys(sources) for own in _amounts(texts.get(n, order.sentences[n].text))]
         spared = [n for n in declining if n in disposals]
         stated = f"Penalty imposed: Rs. {amounts[0]}." if len(set(amounts)) == 1 else "Penalty imposed, as follows."

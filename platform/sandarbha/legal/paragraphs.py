@@ -137,14 +137,13 @@ def _without_running_heads(pages: "Sequence[Page]") -> "list[Page]":
     ]
 
 
-def pdf_layout(file: Location, language: str) -> Layout:
+def pdf_layout(file: Location, pages: "Sequence[Page]", language: str) -> Layout:
     """Its text has a block of the page on each line."""
     from sandarbha.documents.flow import assemble
-    from sandarbha.documents.reader import get_engine, language_doubt, read_pages
+    from sandarbha.documents.reader import language_doubt
 
-    pages = _without_running_heads(read_pages(file, known := get_language(language), get_engine("tesseract")))
-    document = assemble(pages)
-    if doubt := language_doubt(document, pages, known):
+    document = assemble(pages := _without_running_heads(pages))
+    if doubt := language_doubt(document, pages, get_language(language)):
         raise UserError(f"{file}: {doubt}. Give its --language, and a model that was trained on it.")
     if unread := sorted({own.places[0].page or 0 for own, why in document.set_aside if why.startswith("OCR")}):
         log.warning("%s: OCR could not read some lines, on pages %s.", file, ", ".join(map(str, unread)))

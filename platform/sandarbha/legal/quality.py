@@ -9,6 +9,8 @@ from itertools import pairwise
 from statistics import fmean
 from typing import Any
 
+import numpy as np
+
 from sandarbha import DEFAULT_ENCODER
 from sandarbha.errors import UserError
 from sandarbha.evaluation.bertscore import BertScore
@@ -69,7 +71,7 @@ class Intrinsic:
         if order.name not in self._documents:
             self._documents[order.name] = self._encoder.encode([order.text])[0][0]
         whole, *each = self._encoder.encode([" ".join(lines), *lines])[0]
-        total, count = sum(each), len(each)
+        total, count = np.sum(each, axis=0), len(each)
         return {
             "similarity": float(whole @ self._documents[order.name]),
             "compression": 1 - len(words(" ".join(lines))) / len(words(order.text)),

@@ -1,7 +1,7 @@
 """A summary for each reader: the outcome, and then the sentences with that reader's labels."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -22,6 +22,7 @@ from sandarbha.models.summariser import Seq2SeqSummariser
 from sandarbha.text.sentences import split_sentences
 
 Method = Literal["lexrank", "textrank", "stas", "lead", "abstractive"]
+Writer = Callable[[list[str]], list[str]]
 WORDS = 350
 MAX_STAS_SENTENCES = 10_000
 _BART, _ENGLISH_ENCODER = "facebook/bart-large-cnn", "sentence-transformers/all-MiniLM-L6-v2"
@@ -78,7 +79,7 @@ class Summariser:
         return [own for own in self._personas if wanted_labels(own, self._personas, order.labels)] or [EVERYONE]
 
     @cached_property
-    def _writer(self) -> Seq2SeqSummariser:
+    def _writer(self) -> Writer:
         return Seq2SeqSummariser(find_model(self._model or _BART))
 
     def _ranks(self, texts: Sequence[str], language: str) -> NDArray[Any]:

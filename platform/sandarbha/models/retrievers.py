@@ -1,6 +1,7 @@
 """Retrieval models of three kinds, each run with its own pooling, prefixes and similarity."""
 
 import json
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sandarbha.errors import UserError
-from sandarbha.models.encoder import Encoder, Pooling, Vectors, choose_precision, unit
+from sandarbha.models.encoder import Encoder, Pooling, Vectors, choose_precision, has_gpu, unit
 from sandarbha.models.hub import ModelRef
 from sandarbha.models.tokens import loading
 
@@ -130,3 +131,11 @@ class CrossModel:
         pairs = [(query, part) for own in parts for part in own]
         logits = self._model.predict(pairs, activation_fn=lambda logit: logit, show_progress_bar=False)
         return np.maximum.reduceat(logits, np.cumsum([0, *map(len, parts[:-1])])).astype(np.float32)
+
+
+def scoring_model(kind: str, model: ModelRef, own: Conventions, threads: int | None = None) -> Any:
+    """On a GPU if there is one."""
+    device = has_gpu(), threads or os.cpu_count() or 1
+    if kind == "dense":
+        return DenseModel(model, own, *device)
+    return (LateModel if kind == "late" else CrossModel)(model, *device)

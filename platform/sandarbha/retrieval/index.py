@@ -1,8 +1,7 @@
 """Searching an index."""
 
 import math
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -12,9 +11,8 @@ import numpy as np
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location
 from sandarbha.files.outputs import read_manifest
-from sandarbha.models.encoder import has_gpu
-from sandarbha.models.hub import find_model
-from sandarbha.models.retrievers import CrossModel, DenseModel, LateModel, conventions
+from sandarbha.models.hub import ModelRef, find_model
+from sandarbha.models.retrievers import Conventions, conventions, scoring_model
 from sandarbha.models.translators.kept import OpenTranslator
 from sandarbha.retrieval.bm25 import Bm25
 from sandarbha.retrieval.lexical import Lexical, Terms, is_indic
@@ -29,10 +27,12 @@ from sandarbha.retrieval.store import local_version, open_arrays
 from sandarbha.retrieval.texts import Text
 from sandarbha.retrieval.translations import QueryTranslator
 from sandarbha.text.english import spelt_words, stems
-from sandarbha.text.roman import in_iast
+from sandarbha.text.roman import Scheme, in_devanagari, in_iast
 
 MAX_QUERY_CHARACTERS = 5000
 _BESIDE_PSQ = 0.1  # the weight of a model that reads the Indic text, when the lexicon does too
+
+_Script = Callable[[str, Scheme | None], str]
 
 
 class QueryError(UserError):
@@ -66,7 +66,9 @@ class Index:
         models: Sequence[str],
         translator: str | None,
         open_translator: OpenTranslator,
+        load_model: Callable[[str, ModelRef, Conventions], Any] = scoring_model,
     ) -> None:
+        self._load_model = load_model
         self.manifest = read_manifest(folder, INDEX_KIND, INDEX_FORMAT)
         self._folder, config = local_version(folder, self.manifest), self.manifest["config"]
         self._language, self._route, self._shelf = config["language"], config["route"], Shelf(self._folder)
@@ -112,7 +114,7 @@ class Index:
         return scorers
 
     def _model(self, kind: str) -> Any:
-        return self._models[kind] or recorded_model(self.manifest["models"][kind])
+        return self._load_model(kind, *self._models[kind] or recorded_model(self.manifest["models"][kind]))
 
     @cached_property
     def _bm25(self) -> Bm25:
@@ -120,16 +122,21 @@ class Index:
 
     @cached_property
     def _dense(self) -> Dense:
-        model, own = self._model("dense")
-        return Dense(self._folder / "dense", self._spans, DenseModel(model, own, *_device()))
+        return Dense(self._folder / "dense", self._spans, self._model("dense"))
 
     @cached_property
     def _late(self) -> Late:
-        return Late(self._folder / "late", self._spans, LateModel(self._model("late")[0], *_device()))
+        return Late(self._folder / "late", self._spans, self._model("late"))
 
     @cached_property
     def _reranker(self) -> Reranker:
-        return Reranker(self._spans, CrossModel(self._model("rerank")[0], *_device()), self._span_text)
+        return Reranker(self._spans, self._model("rerank"), self._span_text)
+
+    def load(self) -> None:
+        """Load the scorers' models now. Otherwise the first query waits for them."""
+        for name, scorer in (("dense", "_dense"), ("late", "_late"), ("rerank", "_reranker")):
+            if name in self.scorers:
+                getattr(self, scorer)
 
     def _passages_as_read(self, document: int) -> list[str]:
         text = self._shelf.text(document)
@@ -186,9 +193,17 @@ class Index:
         return list(zip([ids[own] for own in best.tolist()], documents[best].tolist(), strict=True))
 
     def search(
-        self, query: str, top: int = 10, *, verses: int = 2, iast: bool = False, translation: str | None = None
+        self,
+        query: str,
+        top: int = 10,
+        *,
+        verses: int = 2,
+        iast: bool = False,
+        devanagari: bool = False,
+        translation: str | None = None,
     ) -> list[Hit]:
-        """The best documents, each with its best verses, best first."""
+        """The best documents, each with its best verses, best first. They are as written, unless a script is asked."""
+        written = in_iast if iast else in_devanagari if devanagari else None
         scores, terms = self._scores(query, translation)
         asked = self._as_asked(query, translation) if terms is None else query
         terms, english, hits = terms or self._lexical.terms(asked, translate=True), stems(query), []
@@ -196,25 +211,21 @@ class Index:
             text, first = self._shelf.text(document), int(self._shelf.starts[document])
             # A verse also scores by its neighbours, so of the best few, those with more of the words go first.
             places = best_first(scores.passages(document), verses + 2).tolist()
-            found = [self._verse(text, first, place, terms, english, iast) for place in places]
+            found = [self._verse(text, first, place, terms, english, written) for place in places]
             best = [verse for count, verse in sorted(found, key=lambda own: -own[0]) if count] or [found[0][1]]
             hits.append(Hit(text.id, text.title, float(scores.documents[document]), best[:verses]))
         return hits
 
     def _verse(
-        self, text: Text, first: int, place: int, terms: Terms, english: list[str], iast: bool
+        self, text: Text, first: int, place: int, terms: Terms, english: list[str], written: _Script | None
     ) -> tuple[int, Verse]:
         """With how many of the query's terms it has."""
         passage = text.passages[place]
         scheme = text.scheme_of(passage) if (sanskrit := self._language == "sa") else None
-        shown = in_iast(passage.text, scheme) if iast else passage.text
+        shown = written(passage.text, scheme) if written else passage.text
         words = written_words(shown)
         matching = matching_words(passage.text, scheme, first + place, terms, self._lexical, sanskrit)
         marks = [words[own] for own in sorted(set().union(*matching)) if own < len(words)]
         marks, in_translation = marks or matching_stems(shown, english), matching_stems(passage.translation, english)
         count = len(matching) + len(set(english).intersection(stems(f"{shown} {passage.translation}")))
         return count, Verse(passage.reference, shown, marks, passage.translation, in_translation)
-
-
-def _device() -> tuple[bool, int]:
-    return has_gpu(), os.cpu_count() or 1

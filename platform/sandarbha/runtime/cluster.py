@@ -49,18 +49,23 @@ def quieten_ray() -> None:
                 handler.setLevel(logging.CRITICAL)
 
 
+def quiet_environment(home: str | os.PathLike[str]) -> dict[str, str]:
+    """For the processes of a Ray on one machine. `home` is a folder of their own."""
+    # Without this file in its home, Ray asks cloud metadata addresses where it is, whatever the usage flag says.
+    Path(home, "ray_bootstrap_config.yaml").write_text("{}")
+    return _QUIET | {"HOME": os.fspath(home), _USER_HOME: str(Path.home())}
+
+
 @contextmanager
 def _private_ray(cpus: int | None) -> Iterator[None]:
     with tempfile.TemporaryDirectory(prefix="sandarbha-ray-") as home, _environment(_QUIET):
         import ray
         from ray._private import ray_constants
 
-        # Without this file in its home, Ray asks cloud metadata addresses where it is, whatever the usage flag says.
-        Path(home, "ray_bootstrap_config.yaml").write_text("{}")
         # The constant is fixed when Ray is imported, which the calling program may have done already.
         was_cluster, ray_constants.ENABLE_RAY_CLUSTER = ray_constants.ENABLE_RAY_CLUSTER, False
         try:
-            with _environment({"HOME": home, _USER_HOME: str(Path.home())}):
+            with _environment(quiet_environment(home)):
                 ray.init(
                     address="local",
                     num_cpus=cpus,

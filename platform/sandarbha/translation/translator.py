@@ -9,7 +9,7 @@ import regex
 from sandarbha import DEFAULT_TRANSLATOR
 from sandarbha.errors import UserError
 from sandarbha.models.translators import open_engine
-from sandarbha.models.translators.engine import Decoding, Device, Precision
+from sandarbha.models.translators.engine import Decoding, Device, Engine, Precision
 from sandarbha.text.languages import get_direction
 from sandarbha.text.scripts import BLOCKS
 from sandarbha.translation.faults import faults
@@ -33,25 +33,9 @@ class _Line:
     sound_share: float  # of its pieces
 
 
-class Translator:
-    """`model` is a Hugging Face name, a folder or its URI, `google`, or a LibreTranslate server's URL."""
-
-    def __init__(
-        self,
-        model: str | None,
-        source: str,
-        target: str,
-        *,
-        beam: int = 4,
-        precision: Precision = "auto",
-        device: Device = "auto",
-        threads: int | None = None,
-    ) -> None:
-        direction = get_direction(f"{source}-{target}")
-        if model is None and not (direction.source.script in BLOCKS and direction.target.code == "en"):
-            raise UserError(f"The default model translates Indic languages into English. Name a model for {direction}.")
-        decoding = Decoding(beam, precision, device, threads)
-        self._engine = open_engine(str(model or DEFAULT_TRANSLATOR), direction, decoding)
+class EngineTranslator:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
 
     def translate(self, texts: Sequence[str]) -> list[Translation]:
         """Each line is a paragraph. Line breaks, blank lines, tabs and indents stay as they are."""
@@ -104,3 +88,24 @@ class Translator:
                 note = f"translated by sentence, since as a paragraph {done[line].faults[0]}"
                 done[line] = replace(own, notes=[*own.notes, note])
         return done
+
+
+class Translator(EngineTranslator):
+    """`model` is a Hugging Face name, a folder or its URI, `google`, or a LibreTranslate server's URL."""
+
+    def __init__(
+        self,
+        model: str | None,
+        source: str,
+        target: str,
+        *,
+        beam: int = 4,
+        precision: Precision = "auto",
+        device: Device = "auto",
+        threads: int | None = None,
+    ) -> None:
+        direction = get_direction(f"{source}-{target}")
+        if model is None and not (direction.source.script in BLOCKS and direction.target.code == "en"):
+            raise UserError(f"The default model translates Indic languages into English. Name a model for {direction}.")
+        decoding = Decoding(beam, precision, device, threads)
+        super().__init__(open_engine(str(model or DEFAULT_TRANSLATOR), direction, decoding))

@@ -158,7 +158,7 @@ class PretrainingExperiment:
         config = load_config(like)
         if load_tokenizer(like).mask_token_id is None or config.is_encoder_decoder or config.model_type == "xlnet":
             raise UserError(f"{like.name}: is not a masked language model, as BERT, RoBERTa and XLM-R are.")
-        files = {}
+        files: dict[str, Location] = {}
         for place in map(Location.of, recipe.data.train):
             own = [file for file in ([place] if place.is_file() else place.files()) if file.suffix in ORDER_SUFFIXES]
             if not own:

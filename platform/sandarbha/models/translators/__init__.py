@@ -9,7 +9,7 @@ from sandarbha.models.hub import MODEL_SET_KIND, ModelRef, find_model
 from sandarbha.models.translators.engine import Decoding, Engine
 from sandarbha.models.translators.indictrans import IndicTrans2
 from sandarbha.models.translators.local import CheckpointEngine
-from sandarbha.models.translators.services import Google, LibreTranslate
+from sandarbha.models.translators.services import Google, LibreTranslate, is_service
 from sandarbha.text.languages import Direction
 
 
@@ -33,10 +33,8 @@ def _member(name: str, direction: Direction) -> str:
 
 
 def open_engine(name: str, direction: Direction, decoding: Decoding) -> Engine:
-    if name.lower() == "google":
-        return Google(direction)
-    if name.startswith(("http://", "https://")):
-        return LibreTranslate(name, direction)
+    if is_service(name):
+        return Google(direction) if name.lower() == "google" else LibreTranslate(name, direction)
     model = find_model(_member(name, direction))
     if Path(model.name, "model.bin").is_file():
         return IndicTrans2(Path(model.name), direction, decoding)

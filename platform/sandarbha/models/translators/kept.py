@@ -6,16 +6,13 @@ from functools import partial
 from sandarbha.files.location import Location, digest
 from sandarbha.models.hub import find_model
 from sandarbha.models.kept import Cluster, Kept, Work, batches
+from sandarbha.models.translators.services import is_service
 from sandarbha.runtime.stages import Stages
 
 OpenTranslator = Callable[[str, str, str], Work]  # from a model's name, a source and a target
 
 _SERVICE_BATCH = (1800, 32)  # characters and texts. It is one request, so a failure costs nothing that was paid for
 _MODEL_BATCH = (20_000, 256)
-
-
-def is_service(translator: str) -> bool:
-    return translator.lower() == "google" or translator.startswith(("http://", "https://"))
 
 
 def translations_name(translator: str, source: str, target: str) -> str:

@@ -1,13 +1,14 @@
 """Translation over HTTP: Google Cloud Translation (Basic) and LibreTranslate."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
 
 from sandarbha.errors import DirectionError, UserError
+from sandarbha.models.kept import batches
 from sandarbha.models.translators.engine import Output
 from sandarbha.runtime.retries import TRANSIENT_STATUSES, attempts
 from sandarbha.text.languages import Direction
@@ -17,6 +18,10 @@ GOOGLE_ENDPOINT = "GOOGLE_TRANSLATE_ENDPOINT"
 LIBRE_KEY = "LIBRETRANSLATE_API_KEY"
 _UNREACHED_TRIES = 3
 _LANGUAGE_REFUSALS = ("is not supported", "is not available as a target", "Bad language pair")
+
+
+def is_service(translator: str) -> bool:
+    return translator.lower() == "google" or translator.startswith(("http://", "https://"))
 
 
 class _Service:
@@ -33,16 +38,6 @@ class _Service:
 
     def _texts(self, answer: Any) -> Any:
         raise NotImplementedError
-
-    def _batches(self, pieces: Sequence[str]) -> Iterator[list[str]]:
-        batch: list[str] = []
-        for piece in pieces:
-            if batch and (len(batch) == self._max_texts or sum(map(len, batch)) + len(piece) > self.limit):
-                yield batch
-                batch = []
-            batch.append(piece)
-        if batch:
-            yield batch
 
     def _post(self, client: httpx.Client, batch: list[str]) -> httpx.Response:
         fault = ""
@@ -67,7 +62,7 @@ class _Service:
     def translate(self, pieces: Sequence[str]) -> list[Output]:
         outputs = []
         with httpx.Client(headers=self._headers, timeout=300) as client:
-            for batch in self._batches(pieces):
+            for batch in batches(pieces, self.limit, self._max_texts):
                 try:
                     texts = self._texts(self._post(client, batch).json())
                     outputs += [Output(" ".join(text.split())) for text, _ in zip(texts, batch, strict=True)]

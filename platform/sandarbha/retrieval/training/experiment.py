@@ -10,7 +10,8 @@ from sandarbha.models.encoder import has_gpu
 from sandarbha.models.hub import ModelRef, find_model, trained_manifest
 from sandarbha.models.kept import Cluster
 from sandarbha.models.tokens import load_config, load_tokenizer
-from sandarbha.models.translators.kept import OpenTranslator, is_service
+from sandarbha.models.translators.kept import OpenTranslator
+from sandarbha.models.translators.services import is_service
 from sandarbha.retrieval.training.negatives import check_index, open_mining_index
 from sandarbha.retrieval.training.pairs import Pairs, read_pairs
 from sandarbha.retrieval.training.prepare import PREPARER_VERSION, Prepared, prepare, token_room

@@ -1,0 +1,17 @@
+"""Translation, legal labelling and search over HTTP, as one Ray Serve application."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sandarbha.errors import require_extra
+
+__all__ = ["application"]
+
+
+def application(args: Mapping[str, Any]) -> Any:
+    """For `serve.run`, and as the `import_path` of a Serve config. `args` has the keys of docs/serving.md."""
+    require_extra("serve", "fastapi_offline", "python_multipart", "uvicorn")
+    from sandarbha.serving.graph import bind
+    from sandarbha.serving.plan import make_plan
+
+    return bind(make_plan(args, "args"))

@@ -1,0 +1,73 @@
+import { $, call, element, onSubmit } from "./common.js";
+
+function coloured(tag, reply, label, ...children) {
+  const made = element(tag, { className: "role" }, ...children);
+  made.style.setProperty("--hue", (360 * reply.labels.indexOf(label)) / reply.labels.length);
+  return made;
+}
+
+function summaryLine(line, language) {
+  const id = `s${line.sources[0] + 1}`;
+  const page = line.pages.length ? `, page ${line.pages.join(", ")}` : "";
+  const link = element("a", { href: `#${id}` }, `sentence ${line.sources[0] + 1}${page}`);
+  const note = line.note ? [" ", element("mark", {}, `Source kept: ${line.note}.`)] : [];
+  return element("li", {}, element("span", { lang: language }, line.text), " ", link, ...note);
+}
+
+function showOrder(reply) {
+  const sentences = document.createDocumentFragment();
+  reply.sentences.forEach((own, place) => {
+    const about = element("small", { lang: "en" }, `${place + 1} · ${own.label}${own.page ? ` · p. ${own.page}` : ""}`);
+    sentences.append(Object.assign(coloured("p", reply, own.label, about, own.text), { id: `s${place + 1}`, tabIndex: -1 }));
+  });
+  $("#sentences").replaceChildren(sentences);
+  $("#sentences").lang = reply.language;
+  $("#legend").replaceChildren(...reply.labels.map((label) => coloured("span", reply, label, label)));
+  const choices = reply.summaries.map((summary) => {
+    const choice = element("input", { type: "radio", name: "persona" });
+    choice.addEventListener("change", () => {
+      $("#outcome").textContent = summary.outcome.text;
+      $("#summary").replaceChildren(...summary.lines.map((line) => summaryLine(line, reply.language)));
+    });
+    return element("label", {}, choice, summary.persona.replaceAll("-", " "));
+  });
+  $("#personas").replaceChildren(...choices);
+  $("#order").hidden = false;
+  $("#personas input").click();
+}
+
+export function startLegal(panel, info) {
+  const form = panel.querySelector("form");
+  const { file, text, abstractive } = form.elements;
+  $("#abstractive").hidden = !info.abstractive;
+
+  function takeFile() {
+    text.value = "";
+    if (file.files.length) form.requestSubmit();
+  }
+
+  text.addEventListener("input", () => (file.value = ""));
+  file.addEventListener("change", takeFile);
+  for (const name of ["dragover", "dragleave", "drop"]) {
+    panel.addEventListener(name, (event) => {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      $("#drop").classList.toggle("over", name === "dragover");
+      if (name !== "drop") return;
+      file.files = event.dataTransfer.files;
+      takeFile();
+    });
+  }
+
+  onSubmit(panel, "Reading the order. A PDF takes a second or two for each page…", () => ($("#order").hidden = true), async (signal) => {
+    const [upload, another] = file.files;
+    if (another || !(upload || text.value.trim())) throw new Error("Choose one file, or paste an order's text.");
+    if (upload?.size > info.upload_mib * 2 ** 20) throw new Error(`The file is over the limit of ${info.upload_mib} MiB.`);
+    const body = new FormData();
+    body.set(...(upload ? ["file", upload] : ["text", text.value]));
+    if (abstractive.checked) body.set("method", "abstractive");
+    const reply = await call("legal/summarize", body, signal);
+    showOrder(reply);
+    return `${reply.sentences.length} sentences, labelled by ${reply.model}.`;
+  });
+}
