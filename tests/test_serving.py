@@ -54,7 +54,7 @@ def folder(tmp_path_factory, service, labeller):
     build_index(HERE / "sanskrit/fables", folder / "index", IndexSettings(lexicon=str(folder / "lexicon")))
     body = "".join(f"<p>{own}</p>" for own in ORDER.read_text().split("\n\n"))
     (folder / "order.pdf").write_bytes(print_pdf(body, "body { columns: auto }"))
-    far = {"model": service[0], "directions": ["kn-en", "en-ta"], "concurrency": 16, "queue": 4, "batch_wait_ms": 20}
+    far = {"model": service[0], "directions": ["kn-en", "en-ta"], "concurrency": 16, "queue": 16, "batch_wait_ms": 20}
     config = {"translators": [far, str(folder / "marian")], "limits": {"pages": 3, "upload_mib": 1, "body_mib": 1}}
     (folder / "serve.yaml").write_text(yaml.safe_dump(config))
     return folder
@@ -203,8 +203,8 @@ def test_a_huge_request_does_not_hold_up_a_small_one(client, service):
 
 
 def test_overload_gets_a_503_with_retry_after(client):
-    with ThreadPoolExecutor(60) as clients:
-        replies = list(clients.map(lambda number: client.post("/translate", json=kannada(998, number)), range(120)))
+    with ThreadPoolExecutor(90) as clients:
+        replies = list(clients.map(lambda number: client.post("/translate", json=kannada(998, number)), range(180)))
     assert {(own.status_code, own.headers.get("Retry-After")) for own in replies} == {(200, None), (503, "1")}
     assert 'route="/translate",status="503"' in client.get("/metrics").text
 

@@ -9,13 +9,23 @@ from typing import Any
 from ray import serve
 from ray.exceptions import RayActorError
 from ray.serve.exceptions import BackPressureError, DeploymentUnavailableError
+from ray.util import get_node_ip_address
 
 from sandarbha.runtime.cluster import restore_user_home
-from sandarbha.serving.access import Access
+from sandarbha.serving.access import Access, is_loopback
 from sandarbha.serving.calls import Host, Refusal, each_alone_if_need_be, refusal_for
 from sandarbha.serving.plan import Deployment, Plan
 
 _BATCHES_AT_ONCE = 2
+
+
+def _keep_to_loopback() -> None:
+    """A replica opens a gRPC port on every address, even if Ray is on loopback. Serve has no switch for it."""
+    from ray.serve._private import replica
+
+    if is_loopback(get_node_ip_address()):
+        listen = replica.add_port_to_grpc_server
+        replica.add_port_to_grpc_server = lambda server, address: listen(server, address.replace("[::]", "127.0.0.1"))
 
 
 async def _ask(handles: Mapping[str, Any], seconds: int, name: str, *arguments: Any) -> Any:
@@ -36,6 +46,7 @@ async def _ask(handles: Mapping[str, Any], seconds: int, name: str, *arguments: 
 class Replica:
     def __init__(self, own: Deployment, handles: Mapping[str, Any], seconds: int) -> None:
         restore_user_home()
+        _keep_to_loopback()
         self._batch_size = own.capacity.batch_size
         self._batch.set_max_batch_size(self._batch_size)
         self._batch.set_batch_wait_timeout_s(own.capacity.batch_wait_ms / 1000)
@@ -80,6 +91,7 @@ def http_host() -> str:
 @serve.ingress()
 class Gateway:
     def __init__(self, plan: Plan, handles: Mapping[str, Any]) -> None:
+        _keep_to_loopback()
         self._plan, self._ask = plan, partial(_ask, handles, plan.settings.limits.seconds)
 
     def __serve_build_asgi_app__(self) -> Any:

@@ -73,8 +73,9 @@ class Engine:
         self._task, self._settings, self._worker = task, settings, worker
         model, on_gpu = _trainable(task, settings), worker.device.type == "cuda"
         if settings.gradient_checkpointing:
-            # ZeRO-3 empties each layer's weights after use, which only the reentrant kind accepts.
-            model.gradient_checkpointing_enable({"use_reentrant": settings.zero_stage == 3})
+            # Under ZeRO-3, the reentrant kind fails on a layer that runs twice. The other's check of shapes would
+            # fail on weights that have been emptied, though they are gathered again before they are used.
+            model.gradient_checkpointing_enable({"use_reentrant": False, "determinism_check": "none"})
             model.enable_input_require_grads()
         capability = torch.cuda.get_device_capability(worker.device) if on_gpu else None
         self.precision = choose_precision(settings.precision, capability, model.config.model_type)
