@@ -36,6 +36,11 @@ def labelled(*sentences, label="material fact"):
     [
         ("M/s. Rao Ltd. paid Rs. 5,00,000 under Sec. 15A(b) of the Act.| It appealed.", 2),
         ("12. Mr. R. K. Varma & Ors. were charged u/s. 15HB r/w. Reg. 7.| They replied.", 2),
+        (
+            "1. It reads:|\n“Prices are fixed.\n164. (1) Each shall pay. None shall sell.”|\n2. His PAN No. AAB49 is so.",
+            3,
+        ),
+        ("1. It was held:|\n“He is a broker. He took care.|\n2. I agree.", 3),
         ("It reads: “No one shall trade. Each shall disclose.”| I agree.", 2),
         ("15A. If any person fails. He shall pay.\n(a) to furnish a return.\n(b) to keep books.|\n7. I find so.", 2),
         ("The trades were these:|\nDate\tBought\tSold\n1 May\t40\t0\n2 May\t0\t40|\nThey were not disclosed.", 3),

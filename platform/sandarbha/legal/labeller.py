@@ -93,7 +93,7 @@ class Labeller:
             known = ", ".join(get_language(code).name for code in self.languages)
             found = get_language(language).name if language else "an unknown script"
             raise UserError(
-                f"{name}: is in {found}, but the model was trained on {known}. Train one with `legal translate`."
+                f"{name}: is in {found}, but the model was trained on {known}. Train one with configs/legal/transfer-cpu.yaml."
             )
         return str(language)
 

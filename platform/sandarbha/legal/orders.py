@@ -26,10 +26,12 @@ ORDER_SUFFIXES = frozenset({*PAGE_SUFFIXES, *TEXT_SUFFIXES, *TABLE_SUFFIXES})
 SENTENCE_COLUMNS = ("sentence", "text", "sentences")
 Kind = Literal["body", "heading", "table"]
 
-_LONGEST_QUOTATION = 4000
+_LONGEST_QUOTATION, _LONGEST_LAW = 4000, 12_000  # a longer quotation is a party's reply, whose sentences matter
+_LAW = regex.compile(r"(?i)\W*(?:regulation|section|rule|clause|article)\b")
 _ABBREVIATION = regex.compile(
     r"(?i)(?<!\w)(?:u/s|r/w|w\.e\.f|anr|ors|sr|sl|mfg|bros|ld|adv|addl|asst|cr|crl|civ|sch|para|paras|nos|ref|ann|hon)\.$"
 )
+_REFERENCE = regex.compile(r"\S{0,30}[\d/]")
 _PROVISION = regex.compile(r"\W*\d{1,3}-?[A-Z]{1,2}\. ")
 _CLAUSE = regex.compile(r"\W*(?:\(\w{1,4}\)|Explanation\b|Provided\b)")
 _QUOTE = regex.compile(r"[“”]|’’")
@@ -60,22 +62,26 @@ def language_of(texts: Sequence[str]) -> str | None:
 
 
 def _quotations(layout: Layout) -> Iterator[tuple[int, int]]:
-    """One that is left open ends with its numbered paragraph, and is not taken for a quotation."""
+    """One that is left open ends at the order's next numbered paragraph. It counts only if it began a paragraph."""
     opened: list[int] = []
+    number, starts = 0, {piece.start for piece in layout.paragraphs}
     for piece in layout.paragraphs:
-        if regex.match(r"\d{1,3}\.\s", layout.text, pos=piece.start):
-            opened.clear()
+        found = regex.match(r"(\d{1,3})\.\s", layout.text, pos=piece.start)
+        if found and (not opened or 0 < int(found[1]) - number <= 2):  # a quotation has numbers of its own
+            yield from ((own, piece.start) for own in opened if own in starts)
+            opened, number = [], int(found[1])
         for mark in _QUOTE.finditer(layout.text, piece.start, piece.end):
             if mark[0] == "“":
                 opened.append(mark.start())
-            elif opened and mark.end() - (start := opened.pop()) < _LONGEST_QUOTATION:
-                yield start, mark.end()
+            elif opened:
+                yield opened.pop(), mark.end()
 
 
 def _spans(layout: Layout) -> Iterator[Piece]:
     text, quoted = layout.text, bytearray(len(layout.text) + 1)
     for start, end in _quotations(layout):
-        quoted[start + 1 : end] = b"\1" * (end - start - 1)
+        if end - start < (_LONGEST_LAW if _LAW.match(text, start) else _LONGEST_QUOTATION):
+            quoted[start + 1 : end] = b"\1" * (end - start - 1)
     last, in_provision = None, False
     for piece in layout.paragraphs:
         goes_on = in_provision and bool(_CLAUSE.match(text, piece.start))
@@ -84,7 +90,8 @@ def _spans(layout: Layout) -> Iterator[Piece]:
         for start, end in [(0, len(own))] if in_provision or piece.kind != "body" else sentence_spans(own):
             now = Piece(piece.start + start, piece.start + end, piece.kind)
             before = text[max(last.start, last.end - 12) : last.end] if last else ""
-            is_cut_short = start and (_ABBREVIATION.search(before) or NUMBERED.fullmatch(f"{before} "))
+            is_reference = before[-4:].lower() in (" no.", "(no.") and _REFERENCE.match(text, now.start)
+            is_cut_short = start and (is_reference or _ABBREVIATION.search(before) or NUMBERED.fullmatch(f"{before} "))
             if last and (goes_on or quoted[now.start] or is_cut_short):
                 last = Piece(last.start, now.end, "body")
                 continue

@@ -27,6 +27,7 @@ WORDS = 350
 MAX_STAS_SENTENCES = 10_000
 _BART, _ENGLISH_ENCODER = "facebook/bart-large-cnn", "sentence-transformers/all-MiniLM-L6-v2"
 _CHUNK_SENTENCES = 3
+_LONG_WORDS = 100  # a longer sentence, as a quotation kept whole, would crowd out the others
 _MOST_ALIKE = 0.7  # the cosine from which a sentence repeats one that was chosen
 
 
@@ -104,6 +105,7 @@ class Summariser:
         if is_lead := self._method == "lead":
             firsts = []
         else:
+            ranked.sort(key=lambda own: len(texts[own].split()) > max(_LONG_WORDS, words / 2))
             firsts = list({order.sentences[places[own]].label: own for own in reversed(ranked)}.values())
         rows, chosen, likeness = extractive.tfidf_rows(texts), list[int](), np.zeros(len(texts))
         for own in dict.fromkeys([*firsts, *ranked]):

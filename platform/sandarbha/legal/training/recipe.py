@@ -30,6 +30,7 @@ class LegalRecipe(Recipe):
     context: Literal["none", "sides", "window", "document"] = "document"
     window: PositiveInt = 5  # sentences on each side
     languages: Annotated[list[LanguageCode], BeforeValidator(listed)] = Field(default_factory=list)  # by default, all
+    transfer_to: Annotated[list[LanguageCode], BeforeValidator(listed)] = Field(default_factory=list)  # untrained
     dropout: float | None = Field(None, ge=0, lt=1)
     data: Data
 

@@ -49,7 +49,7 @@ def predicted(
 def _manifest_part(recipe: LegalRecipe, splits: Splits) -> dict[str, Any]:
     counts = {split: Counter(label for own in each for label in own.labels if label) for split, each in splits.items()}
     return {
-        "languages": in_table_order({own.language for own in splits["train"]}),
+        "languages": in_table_order({*(own.language for own in splits["train"]), *recipe.transfer_to}),
         "labeller": {"classifier": recipe.classifier, "context": recipe.context, "labels": trained_labels(splits)},
         "counts": counts,
         "documents": {split: sorted({own.name for own in each}) for split, each in splits.items()},
