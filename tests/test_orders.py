@@ -37,7 +37,7 @@ def labelled(*sentences, label="material fact"):
         ("M/s. Rao Ltd. paid Rs. 5,00,000 under Sec. 15A(b) of the Act.| It appealed.", 2),
         ("12. Mr. R. K. Varma & Ors. were charged u/s. 15HB r/w. Reg. 7.| They replied.", 2),
         (
-            "1. It reads:|\n“Prices are fixed.\n164. (1) Each shall pay. None shall sell.”|\n2. His PAN No. AAB49 is so.",
+            "1. It reads:|\n“It is so.\n164. (1) Each shall pay. None shall sell.”|\n2. His PAN No. AAB49 is so.",
             3,
         ),
         ("1. It was held:|\n“He is a broker. He took care.|\n2. I agree.", 3),

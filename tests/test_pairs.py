@@ -19,7 +19,8 @@ from sandarbha.retrieval.training import losses
 from sandarbha.retrieval.training.negatives import draw_negatives
 from sandarbha.retrieval.training.networks import max_sim
 from sandarbha.retrieval.training.pairs import Query, read_pairs
-from sandarbha.retrieval.training.recipe import Data
+from sandarbha.retrieval.training.recipe import Data, RetrievalRecipe
+from sandarbha.retrieval.training.routes import with_supplied_translations
 from sandarbha.training.sweep import Sweep
 from sandarbha.workflows import train
 from sandarbha.workflows.recipes import read_stages
@@ -134,6 +135,23 @@ def trials(file):
     tree = read_config(Location.of(file))
     configs = Sweep(**tree.pop("sweep")).configs(tree) if "sweep" in tree else {"": tree}
     return {label: read_stages(own, Location.of(file))[-1] for label, own in configs.items()}
+
+
+def test_a_table_of_pairs_brings_its_translations_and_answers_whatever_else_it_holds(tmp_path):
+    for split, first in (("train", 0), ("test", 3)):
+        rows = [
+            f"{n - first},Query {n},ದಂಡ ₹{n + 1 - label},{label},Fine {n + 1 - label},{'yes' if label else 'no'},1"
+            for n in range(first, first + 3)
+            for label in (0, 1)
+        ]
+        (tmp_path / f"{split}.csv").write_text("\n".join(["qid,query,shloka,label,translation,answer,chapter", *rows]))
+    keys = dict(train=str(tmp_path), language="kn", columns={"document": "shloka"})
+    recipe = RetrievalRecipe(task="retrieval", model="m", output="o", route="document", data=keys)
+    pairs = with_supplied_translations(read_pairs(recipe.data), recipe)[0]
+    assert sorted(own.passages[0].translation for own in pairs.texts) == [f"Fine {n}" for n in range(7)]
+    assert {own.answer for own in pairs.queries} == {"yes"} and len({own.id for own in pairs.queries}) == 6
+    with pytest.raises(UserError, match="has the id '0', as another query does"):
+        read_pairs(Data(**keys, query_translations="by-id.csv"))
 
 
 @pytest.mark.parametrize("name", sorted(own.stem for own in CONFIGS.glob("*.yaml") if own.stem != "anveshana"))

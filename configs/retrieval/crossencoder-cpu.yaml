@@ -7,6 +7,7 @@ translator: google
 layers: null
 token_learning_rate: null
 data:
+  train: data/anveshana
   dev_spans: 200  # it reads each of them for each query
   test_spans: 200
 negatives:

@@ -1,6 +1,8 @@
 # For `sandarbha tune`: route, architecture and negatives. Give data.train, and data.translations or translator.
 extends: biencoder-cpu.yaml
 translator: google
+data:
+  train: data/anveshana
 negatives:
   count: 2
 training:

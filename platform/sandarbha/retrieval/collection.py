@@ -1,7 +1,7 @@
 """Reading a collection: text files, PDFs, tables, a BEIR folder or a built corpus."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from sandarbha.errors import UserError
@@ -62,6 +62,11 @@ class Reader:
         texts = [text for text in texts if repeated.get(text.id, text) is text or repeated[text.id] != text]
         _refuse_duplicates(texts, place)
         return [replace(text, source=str(place)) for text in texts]
+
+    def of_pairs(self, rows: Iterable[tuple[str, str]], file: Location) -> list[Text]:
+        """From the ids and texts of a table that has been read already."""
+        texts = [Text(name, "", own, source=str(file)) for name, text in rows if (own := self._passages(text))]
+        return self._with_schemes(texts, file)
 
     def _files(self, place: Location) -> list[Location]:
         if (place / BEIR_CORPUS).is_file():

@@ -20,7 +20,7 @@ from sandarbha.retrieval.training.routes import with_supplied_translations
 from sandarbha.retrieval.training.task import GROUP, RetrievalTask, UntrainedRetrieval
 from sandarbha.runtime.stages import Stages
 
-_READING_KEYS = {"train", "dev", "test", "language", "scheme", "columns"}
+_READING_KEYS = {"train", "dev", "test", "language", "scheme", "columns", "query_translations"}
 _PREPARING_KEYS = {"architecture", "zero_shot", "route", "translator", "data", "negatives", "replug"}
 
 

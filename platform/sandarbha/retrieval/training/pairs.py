@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 
 from sandarbha.errors import UserError
 from sandarbha.files.location import digest
-from sandarbha.retrieval.collection import some
+from sandarbha.retrieval.collection import content_id, some
 from sandarbha.retrieval.texts import Text
 from sandarbha.retrieval.training.recipe import Data
 from sandarbha.retrieval.training.sources import Judged, read_sources
+from sandarbha.text.english import is_english
 from sandarbha.text.letters import letter_key
 from sandarbha.text.normal import match_key
 from sandarbha.text.splits import SPLITS, stable_key
@@ -29,6 +30,7 @@ class Query:
     answer: str = ""
     positives: list[int] = field(default_factory=list)  # places among the documents
     negatives: list[int] = field(default_factory=list)  # that the data gives
+    judged: list[str] = field(default_factory=list)  # the positives' ids, as the data has them
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Pairs:
     places: dict[str, int]  # by id. Documents with the same text have one place
     queries: list[Query]
     hashes: dict[str, str]
+    english: list[Text]  # from a `translation` column
 
 
 def _distinct(texts: Iterable[Text], language: str) -> tuple[list[Text], dict[str, int]]:
@@ -46,7 +49,8 @@ def _distinct(texts: Iterable[Text], language: str) -> tuple[list[Text], dict[st
     places, by_content = dict[str, int](), dict[str, int]()
     for text in texts:
         plain = " ".join(text.plain(language))
-        content = digest(letter_key(plain) + "".join(filter(str.isascii, plain.split())) or plain)
+        key = letter_key(plain) + "".join(filter(str.isascii, plain.split())) if language == "sa" else match_key(plain)
+        content = digest(key or plain)
         if (place := by_content.setdefault(content, len(kept))) == len(kept):
             kept.append(text)
         if places.setdefault(text.id, place) != place:
@@ -61,8 +65,19 @@ def _query(rows: list[Judged], places: dict[str, int]) -> Query:
     deciding = [row for row in rows if row.is_positive or row.split == "test"]
     first = max(deciding, key=lambda row: SPLITS.index(row.split or "train"))
     negatives = [own for own in dict.fromkeys(places[row.document] for row in rows) if own not in positives]
-    answer = next((row.answer for row in rows if row.answer), "")
-    return Query(first.query_id, first.query, first.where, first.split or "train", answer, positives, negatives)
+    answer = next((row.answer for row in sorted(rows, key=lambda row: not row.is_positive) if row.answer), "")
+    judged = list(dict.fromkeys(row.document for row in rows if row.is_positive))
+    return Query(first.query_id, first.query, first.where, first.split or "train", answer, positives, negatives, judged)
+
+
+def _with_distinct_ids(queries: list[Query], are_looked_up: bool) -> None:
+    """Files often number their queries afresh. That is ambiguous only if translations go by those numbers."""
+    seen: dict[str, Query] = {}
+    for query in queries:
+        if (first := seen.setdefault(query.id, query)) is not query:
+            if are_looked_up:
+                raise UserError(f"{query.where}: has the id {query.id!r}, as another query does in {first.where}.")
+            query.id = content_id("query", query.text)
 
 
 def _hold_out(queries: list[Query]) -> None:
@@ -83,6 +98,8 @@ def read_pairs(data: Data) -> Pairs:
     if len(languages := {source.language for source in sources}) > 1:
         raise UserError(f"The data is in {' and '.join(sorted(languages))}. Choose one with data.language.")
     texts, places = _distinct((text for source in sources for text in source.texts), language := languages.pop())
+    if language == "sa" and not data.language and is_english(" ".join(own.passages[0].text for own in texts[:100])):
+        raise UserError("The documents are in English, not Sanskrit. Set data.language=en.")
     by_text: dict[str, list[Judged]] = {}
     for row in (row for source in sources for row in source.rows):
         by_text.setdefault(match_key(row.query) or row.query, []).append(row)
@@ -93,6 +110,9 @@ def read_pairs(data: Data) -> Pairs:
         if query.split == "test" and any(row.split in (None, "train") for row in rows)
     ]:
         log.warning("Left out of training, as they repeat a test query: %s.", some(leaked))
+    _with_distinct_ids(queries, are_looked_up=bool(data.query_translations))
+    if not any(query.split == "train" for query in queries):
+        raise UserError("Every query is a dev or test one, by its file's name or its row. Name a file for train.")
     _hold_out(queries)
     if len(Counter(query.split for query in queries)) < len(SPLITS) or len(texts) < 2:
         raise UserError(
@@ -101,4 +121,5 @@ def read_pairs(data: Data) -> Pairs:
         )
     hashes = {split: digest([own for own in queries if own.split == split]) for split in SPLITS}
     hashes["documents"] = digest([(text.id, text.passages, text.scheme) for text in texts])
-    return Pairs(language, texts, places, queries, hashes)
+    english = {text.id: text for source in sources for text in source.english}
+    return Pairs(language, texts, places, queries, hashes, list(english.values()))

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -20,6 +21,7 @@ from sandarbha.models.tokens import load_config, load_tokenizer
 from sandarbha.models.translators.kept import OpenTranslator
 from sandarbha.retrieval.collection import some
 from sandarbha.retrieval.judgements import BEIR_QUERIES
+from sandarbha.retrieval.texts import span_starts
 from sandarbha.retrieval.training.answers import context, prompt, written_answers
 from sandarbha.retrieval.training.negatives import draw_negatives, mined
 from sandarbha.retrieval.training.pairs import Pairs, Query
@@ -34,6 +36,7 @@ log = logging.getLogger(__name__)
 PREPARER_VERSION = 1
 MARK_TOKENS = 12  # room for special tokens and a prefix
 _CHUNK_TEXTS = 10_000
+_FEWEST_QUERIES = 30
 _SCHEMA = pa.schema(
     {
         "query": pa.string(),
@@ -106,17 +109,29 @@ def _with_answers(asked: _Asked, spans: list[list[str]], model: str | None, kept
     return [(replace(query, answer=written.get(n, query.answer)), text) for n, (query, text) in enumerate(asked)]
 
 
-def _pool(queries: Sequence[Query], spans: list[list[str]], most: int | None, split: str) -> list[int]:
-    """The documents that a split's queries rank: their positives, and others at random up to `most` spans."""
-    pool = {own for query in queries for own in query.positives}
-    count = sum(len(spans[own]) for own in pool)
-    for own in random.Random(0).sample(range(len(spans)), len(spans)):
-        if own not in pool and (most is None or count < most):
-            pool.add(own)
-            count += len(spans[own])
-    if len(pool) < len(spans):
-        log.info("The %s queries rank %d of the %d documents (data.%s_spans).", split, len(pool), len(spans), split)
-    return sorted(pool)
+def _held_out(pairs: Pairs, recipe: RetrievalRecipe, split: str) -> tuple[set[str], list[int]]:
+    """The queries that are scored, and the documents that they rank: their positives, and others at random.
+
+    Spans are counted in the original text, so that every trial of a sweep has the same ones, whatever its route.
+    """
+    data, chance, every = recipe.data, random.Random(0), [own for own in pairs.queries if own.split == split]
+    room = (data.dev_spans if split == "dev" else data.test_spans) or math.inf
+    most, chosen, pool = recipe.training.max_dev_rows if split == "dev" else len(every), set[str](), set[int]()
+
+    def add(documents: Iterable[int]) -> int:
+        pool.update(new := set(documents) - pool)
+        return sum(len(span_starts([own.text for own in pairs.texts[n].passages], data.span_characters)) for n in new)
+
+    for query in chance.sample(every, min(len(every), most)):
+        if room > 0 or len(chosen) < _FEWEST_QUERIES or pool.issuperset(query.positives):
+            chosen.add(query.id)
+            room -= add(query.positives)
+    for document in chance.sample(range(len(pairs.texts)), len(pairs.texts)):
+        room -= add([document]) if room > 0 else 0
+    if len(pool) < len(pairs.texts):
+        counts = f"{len(chosen):,} of {len(every):,} {split} queries rank {len(pool):,} of {len(pairs.texts):,}"
+        log.info("%s documents (data.%s_spans).", counts, split)
+    return chosen, sorted(pool)
 
 
 def _write_test_queries(folder: Location, pairs: Pairs) -> None:
@@ -124,7 +139,7 @@ def _write_test_queries(folder: Location, pairs: Pairs) -> None:
     tests = [query for query in pairs.queries if query.split == "test"]
     lines = (json.dumps({"_id": query.id, "text": query.text}, ensure_ascii=False) + "\n" for query in tests)
     (folder / BEIR_QUERIES).write("".join(lines).encode())
-    judged = (f"{query.id}\t{pairs.texts[own].id}\t1\n" for query in tests for own in query.positives)
+    judged = (f"{query.id}\t{name}\t1\n" for query in tests for name in query.judged)
     (folder / "qrels.tsv").write("".join(["query-id\tcorpus-id\tscore\n", *judged]).encode())
 
 
@@ -175,12 +190,10 @@ def prepare(
         if not (own := [both for both in asked if both[0].split == split]):
             raise UserError(f"No {split} query is left. Those left out: {left_out}.")
         counts[split], preferred = len(own), [query.negatives for query, _ in own]
-        if split == "dev":
-            own = random.Random(0).sample(own, min(len(own), recipe.training.max_dev_rows))
-            preferred = [query.negatives for query, _ in own]
         if split != "train":
-            most = recipe.data.dev_spans if split == "dev" else recipe.data.test_spans
-            pools[split] = _pool([query for query, _ in own], spans, most, split)
+            chosen, pools[split] = _held_out(pairs, recipe, split)
+            own = [both for both in own if both[0].id in chosen]
+            preferred = [query.negatives for query, _ in own]
         elif recipe.negatives.count and recipe.architecture != "replug":
             preferred = mined(own, pairs, recipe, prepared.spans, open_, on.stages)
         rows: list[dict[str, Any]] = []

@@ -11,6 +11,7 @@ from sandarbha.text.roman import Scheme
 from sandarbha.training.settings import LanguageCode, Places, Recipe
 
 Architecture = Literal["dot", "infonce", "concat", "colbert", "replug", "bm25"]
+Column = Literal["query", "query-id", "document", "id", "label", "answer", "translation"]
 
 
 class Data(Section):
@@ -19,7 +20,7 @@ class Data(Section):
     test: Places | None = None
     language: LanguageCode | None = None  # by default Sanskrit, or the one Indic language of parallel text
     scheme: Scheme | None = None
-    columns: dict[Literal["query", "query-id", "document", "id", "label", "answer"], str] = Field(default_factory=dict)
+    columns: dict[Column, str] = Field(default_factory=dict)
     translations: str | None = None
     query_translations: str | None = None
     span_characters: int = Field(SPAN_CHARACTERS, ge=20, le=5000)
@@ -68,9 +69,8 @@ class RetrievalRecipe(Recipe):
 
     @model_validator(mode="after")
     def _has_what_it_needs(self) -> Self:
-        if self.route != "direct" and not (self.translator or self.translations):
-            key = "translations" if self.route == "document" else "query_translations"
-            raise ValueError(f"the {self.route} route needs `translator` or `data.{key}`")
+        if self.route == "query" and not (self.translator or self.translations):
+            raise ValueError("the query route needs `translator` or `data.query_translations`")
         if self.architecture == "bm25" and self.route == "direct" and self.data.language != "en":
             raise ValueError("BM25 needs one language on both sides. Give route=document or route=query")
         if not self.learns:

@@ -17,11 +17,11 @@ from sandarbha.retrieval.translations import with_supplied, with_translations
 
 def with_supplied_translations(pairs: Pairs, recipe: RetrievalRecipe) -> tuple[Pairs, dict[str, str]]:
     """The pairs with their documents' English, and the queries' translations by id."""
-    if not recipe.translations:
+    if recipe.route != "document" and not recipe.translations:
         return pairs, {}
-    file, texts, asked = Location.of(recipe.translations), pairs.texts, {}
+    file, texts, asked = Location.of(recipe.translations or recipe.data.train[0]), pairs.texts, {}
     if recipe.route == "document":
-        english = Reader("en", as_translations=True).read(file)
+        english = Reader("en", as_translations=True).read(file) if recipe.translations else pairs.english
         ids = {text.id for text in texts}
         texts = with_supplied(texts, [own for own in english if own.id in ids or own.id not in pairs.places])
         lacking = [text.id for text in texts if not any(own.translation for own in text.passages)]
@@ -29,7 +29,7 @@ def with_supplied_translations(pairs: Pairs, recipe: RetrievalRecipe) -> tuple[P
         asked = read_queries(file, translated=True)
         lacking = [query.id for query in pairs.queries if not asked.get(query.id)]
     if lacking and not recipe.translator:
-        raise UserError(f"{file}: has no translation for {some(lacking)}. Add to it, or set `translator`.")
+        raise UserError(f"{file}: has no translation for {some(lacking)}. Supply one, or set `translator`.")
     supplied = digest(asked, [own.translation for text in texts for own in text.passages])
     return replace(pairs, texts=texts, hashes=pairs.hashes | {"translations": supplied}), asked
 

@@ -21,7 +21,7 @@ from sandarbha.text.splits import find_split
 log = logging.getLogger(__name__)
 
 _LABELS = {"0": False, "0.0": False, "0,0": False, "1": True, "1.0": True, "1,0": True}
-_EXTRA_FIELDS = {"answer": ["answer"], "split": ["split"]}
+_EXTRA_FIELDS = {"answer": ["answer"], "split": ["split"], "translation": ["translation"]}
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +40,7 @@ class Source:
     language: str
     texts: list[Text] = field(default_factory=list)
     rows: list[Judged] = field(default_factory=list)
+    english: list[Text] = field(default_factory=list)
 
 
 def _columns(data: Data) -> dict[str, str]:
@@ -77,6 +78,8 @@ def _judged(row: TableRow, file: Location, split: str | None, ids: set[str], kno
 def _beir(folder: Location, qrels: Location, data: Data) -> Source:
     if not (files := [qrels] if qrels.is_file() else qrels.files(deep=False)):
         raise UserError(f"{folder}: has no judgements. Put them in qrels/train.tsv.")
+    if lacking := [name for name in (BEIR_CORPUS, BEIR_QUERIES) if not (folder / name).is_file()]:
+        raise UserError(f"{folder}: has qrels, as a BEIR folder does, but no {lacking[0]}.")
     reader = Reader(data.language or "sa", data.scheme, columns=_columns(data))
     source, queries = Source(reader.language, reader.read(folder)), read_queries(folder)
     fields = {"query id": [*QUERY_IDS, "id"], "answer": ["answer"]}
@@ -93,11 +96,13 @@ def _beir(folder: Location, qrels: Location, data: Data) -> Source:
 
 def _pair_tables(files: Mapping[Location, str | None], data: Data) -> Source:
     columns = _columns(data)
-    reader = Reader(data.language or "sa", data.scheme, columns=columns)
+    reader, english = Reader(data.language or "sa", data.scheme), Reader("en", as_translations=True)
     source = Source(reader.language)
     for file, split in files.items():
         rows = judged_rows(file, columns, _EXTRA_FIELDS, required=["query", "text", "label"])
-        source.texts += (texts := reader.read(file))
+        source.texts += (texts := reader.of_pairs(dict.fromkeys((row["id"], row["text"]) for row in rows), file))
+        translations = {row["id"]: row["translation"] for row in rows if row["translation"]}
+        source.english += english.of_pairs(translations.items(), file) if translations else []
         ids = {text.id for text in texts}
         source.rows += [_judged(row, file, split, ids, {}) for row in rows]
     return source
@@ -137,7 +142,7 @@ def _has_column(file: Location, names: list[str]) -> bool:
 
 def read_source(name: str, data: Data) -> Source:
     place = Location.of(name)
-    if (place / BEIR_CORPUS).is_file():
+    if (place / BEIR_CORPUS).is_file() or (place / "qrels").is_folder():
         return _beir(place, place / "qrels", data)
     if place.parent.name == "qrels" and place.is_file() and (place.parent.parent / BEIR_CORPUS).is_file():
         return _beir(place.parent.parent, place, data)
@@ -159,6 +164,8 @@ def read_sources(data: Data) -> Iterator[Source]:
     """A row keeps the split that it came with. Naming `dev` or `test` replaces that split of `train`'s rows."""
     named = {split: names for split, names in (("dev", data.dev), ("test", data.test)) if names}
     for source in (read_source(name, data) for name in data.train):
+        if replaced := sorted({str(row.split) for row in source.rows if row.split in named}):
+            log.warning("data.%s takes the place of the rows that data.train has for that split.", replaced[0])
         yield replace(source, rows=[row for row in source.rows if row.split not in named])
     for split, names in named.items():
         for source in (read_source(name, data) for name in names):
