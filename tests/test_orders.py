@@ -80,6 +80,11 @@ def test_sentences_cover_the_text_in_order(parts):
     assert not text[end:].strip()
 
 
+def test_like_sentences_at_the_foot_of_pages_are_no_running_head():
+    text = "\f".join(f"I   impose   a   penalty of Rs. {n},00,000 on Noticee {n}.\n" for n in (1, 2))
+    assert [own.kind for own in order_of_text(text).sentences] == ["body", "body"]
+
+
 def test_running_heads_leave_a_text_file_and_its_offsets_hold():
     head = "Order in the matter of Rao Ltd.   Page {} of 3\n"
     pages = ["1. The Noticee bought shares and did not", "disclose them. He replied.", "2. I find him liable."]
@@ -134,6 +139,12 @@ def test_labels_that_differ_by_case_or_spacing_are_one(tmp_path, caplog):
         (["The charge is not established.", "The matter is disposed of."], "no penalty", []),
         (["The Act allows a penalty of Rs. 25 crore.", "I do not find it fit to impose a penalty."], "no penalty", []),
         (["ನೋಟಿಸ್‌ದಾರರಿಗೆ ರೂ. 3,00,000 ದಂಡವನ್ನು ವಿಧಿಸುತ್ತೇನೆ."], "penalty", ["3,00,000"]),
+        (["As he has not replied, I impose a penalty of Rs. 200.", "The matter is disposed of."], "penalty", ["200"]),
+        (["A penalty of Rs. 1.5 Cr. is imposed.", "If it is not paid, he shall be liable."], "penalty", ["1.5 Cr"]),
+        (["For a gain of Rs. 900, I hereby impose a penalty of Rupees Five Lakh."], "penalty", ["Five Lakh"]),
+        (["We request you to impose a penalty of Rs. 100.", "The SCN is not established."], "no penalty", []),
+        (["He paid Rs. 1,200 as the settlement amount.", "The proceedings are disposed of."], "settled", ["1,200"]),
+        (["The appeal is allowed, and the matter is disposed of."], "unknown", []),
         (["The hearing is adjourned."], "unknown", []),
     ],
 )  # fmt: skip
@@ -153,6 +164,8 @@ def test_the_outcome(closing, kind, amounts):
         ("Varma bought shares on May 12, 2021.", "date"),
         ("Sharma bought 40,000 shares.", "name"),
         ("He did disclose the purchase.", "negation"),
+        ("Varma bought shares for Rs. 40,000.", "amount"),
+        ("He made the purchase and chose to disclose it.", "negation"),
         ("Varma never bought shares.", "negation"),
     ],
 )

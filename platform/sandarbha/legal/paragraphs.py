@@ -28,6 +28,7 @@ _FULL_LINE = 55  # characters. A shorter line with no stop was ended on purpose
 _WIDEST_WRAP = 130
 _LONGEST_HEADING = 200
 _STRAY_CELLS = 3
+_JOINING_WORDS = frozenset("a an the of to in on and that was is by for with has".split())
 
 
 class Piece(NamedTuple):
@@ -43,7 +44,8 @@ class Layout(NamedTuple):
 
 
 def _key(text: str) -> str:
-    return regex.sub(r"\d", "", match_key(text))
+    """Without a page number. Other figures stay, so that two penalties are never taken for one running head."""
+    return match_key(regex.sub(r"(?i)\bpage \d+|\b\d{1,4} of \d{1,3}\b|^\W*\d{1,4}\b|(?<![\d,.])\d{1,4}\s*$", "", text))
 
 
 def _running(margins: Sequence[Iterable[str]]) -> set[str]:
@@ -91,6 +93,13 @@ def _joined(text: str, pieces: Iterable[Piece], is_wrapped: bool) -> list[Piece]
     return [piece._replace(kind=kind(piece)) for piece in paragraphs]
 
 
+def _is_row(line: str) -> bool:
+    """Justified prose has wide gaps too, but its cells would be small words."""
+    mark = NUMBERED.match(line)
+    cells = regex.split(r"\t\s*| {3,}| \| ", line[mark.end() if mark else 0 :].strip())
+    return len(cells) > 2 and not _JOINING_WORDS.intersection(cells)
+
+
 def text_layout(text: str) -> Layout:
     """A form feed ends a page. Running heads become spaces, so that offsets hold for the text as it was given."""
     pages = [
@@ -100,14 +109,14 @@ def text_layout(text: str) -> Layout:
     ]
     margins = [lines[:_MARGIN_LINES] + lines[-_MARGIN_LINES:] for lines in pages]
     running, characters, pieces = _running([[line[0] for line in own] for own in margins]), list(text), []
-    for lines, margin in zip(pages, margins, strict=True):
+    for number, (lines, margin) in enumerate(zip(pages, margins, strict=True), 1):
         for line in lines:
-            is_head = len(pages) > 1 and line in margin and (_key(line[0]) in running or line[0].strip().isdigit())
+            is_head = len(pages) > 1 and line in margin and (_key(line[0]) in running or line[0].strip() == str(number))
             if is_head or _PAGE_NUMBER.fullmatch(line[0]):
                 characters[line.start() : line.end()] = " " * len(line[0])
             else:
-                is_row = len(regex.findall(r"\S(?:\t| {3,}| \| )\s*(?=\S)", line[0])) >= 2
-                pieces.append(Piece(line.start(), line.start() + len(line[0].rstrip()), "table" if is_row else "body"))
+                kind: Literal["body", "table"] = "table" if _is_row(line[0]) else "body"
+                pieces.append(Piece(line.start(), line.start() + len(line[0].rstrip()), kind))
     starts = [0, *(found.end() for found in regex.finditer("\f", text))]
     is_wrapped = sum(piece.end - piece.start > _WIDEST_WRAP for piece in pieces) <= len(pieces) / 20
     paragraphs = _whole_tables(text := "".join(characters), _joined(text, pieces, is_wrapped))

@@ -19,14 +19,18 @@ _NUMBER_WORDS = frozenset(
     "ninety hundred thousand lakh lakhs crore crores million billion dollars pounds".split()
 )
 _NEGATION = regex.compile(
-    r"(?i)\b(?:not|no(?!\.|\s*\d)|nor|neither|never|none|nothing|without|cannot|fail(?:s|ed|ure)?|den(?:y|ies|ied))\b|n['’]t\b|\bnon-"
+    r"(?i)\b(?:not|no(?!\.|\s*\d)|nor|neither|never|none|nothing|without|cannot|fail(?:s|ed|ure)?|den(?:y|ies|ied))\b"
+    r"|\b(?:unable|declined|refused)\b|n['’]t\b|\bnon-"
 )
-_SCOPE_WORDS = 2
+_SCOPE = regex.compile(r"(?i).{0,200}?(?=[;:]|, |\b(?:and|but|because|however|although)\b|$)|.{200}")
+_RUPEES = regex.compile(r"(?:\bRs\.?|₹|\bINR|`)\s*(\d[\d,]*\d|\d)")
+_NAME = regex.compile(r"(?<=\S )\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)+")
 
 
 def _numbers(text: str) -> set[str]:
     plain = {regex.sub(r"[, ]", "", own).lstrip("0") for own in _NUMBER.findall(text)}
     scaled = {f"{figure} {scale}".lower() for figure, scale in _SCALED.findall(text)}
+    scaled |= {f"₹{own.replace(',', '')}" for own in _RUPEES.findall(text)}
     return plain | scaled | _NUMBER_WORDS.intersection(words(text)) | set(regex.findall("[$£€]", text))
 
 
@@ -36,8 +40,14 @@ def _dates(text: str) -> set[tuple[str, int, str]]:
 
 
 def _denied(text: str) -> list[list[str]]:
-    """The first few words after each negation."""
-    return [stems(text[own.end() : own.end() + 80])[:_SCOPE_WORDS] for own in _NEGATION.finditer(text)]
+    """The words after each negation, to the end of its clause."""
+    scopes = (_SCOPE.match(text, own.end()) for own in _NEGATION.finditer(text))
+    return [stems(own[0]) if own else [] for own in scopes]
+
+
+def _has_name(name: str, chunk: str) -> bool:
+    """It may leave out middle names."""
+    return regex.search(r"(?i)" + r"\W+(?:\w+\W+){0,2}".join(name.split()), chunk) is not None
 
 
 def nearest(sentence: str, sources: Sequence[str]) -> int:
@@ -54,10 +64,12 @@ def unsupported(sentence: str, sources: Sequence[str]) -> str | None:
     if _numbers(sentence) - _numbers(chunk):
         return "amount"
     capitalised = (sentence[start:end] for start, end in word_spans(sentence) if sentence[start].isupper())
-    if set(stems(" ".join(capitalised))) - set(stems(chunk)):
+    is_made_up = not all(_has_name(own, chunk) for own in _NAME.findall(sentence))
+    if is_made_up or set(stems(" ".join(capitalised))) - set(stems(chunk)):
         return "name"
     written, denied, kept = _denied(sentence), {word for own in _denied(chunk) for word in own}, set(stems(sentence))
-    is_added = any(not denied.intersection(own) for own in written)
+    is_added = any(not denied.intersection(own[:2]) for own in written)
     negated = {word for own in written for word in own}
-    is_dropped = any(own and own[0] in kept and not negated.intersection(own) for own in _denied(source))
+    scopes = (set(own) for own in _denied(source) if own and not negated.intersection(own))
+    is_dropped = any(len(own & kept) >= min(2, len(own) / 2) for own in scopes)
     return "negation" if is_added or is_dropped else None
