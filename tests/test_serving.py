@@ -111,7 +111,10 @@ def test_lists_pivots_and_html(client):
     reply = client.post("/translate", json={"q": texts, "source": "auto", "target": "ta", "alternatives": 3}).json()
     assert [own.strip() for own in reply["translatedText"]] == [toy.WORDS["ta"][1], "", toy.WORDS["ta"][2]]
     assert [own["language"] for own in reply["detectedLanguage"]][::2] == ["kn", "en"]
-    page = '<p title="{0}">{1} <b>{1}</b></p><script>{0}</script>'
+    as_curl_sends = f"q={texts[0]}&source=kn&target=en".encode()
+    form = {"Content-Type": "application/x-www-form-urlencoded"}
+    assert toy.WORDS["en"][1] in client.post("/translate", content=as_curl_sends, headers=form).text
+    page = '<p title="{0} > {0}">{1} <b>{1}</b></p><script>{0}</script>'
     sent = kannada(1) | {"q": page.format(*toy.WORDS["kn"][:2]), "format": "html"}
     assert client.post("/translate", data=sent).json()["translatedText"] == page.format(
         toy.WORDS["kn"][0], toy.WORDS["en"][1]
@@ -318,7 +321,7 @@ def test_no_text_is_logged_and_ctrl_c_stops_everything(server, client):
     ("text", "code"),
     [
         ("The river is full.", "en"),
-        ("Der Fluss ist voll.", "de"),
+        ("Guten Morgen, wie geht es dir?", "de"),
         ("ಇದು Google ನ ಹೊಸ phone", "kn"),
         ("बच्चे सुबह स्कूल जाते हैं।", "hi"),
         ("मुले सकाळी शाळेत जातात.", "mr"),

@@ -92,7 +92,7 @@ class Labeller:
         if language not in self.languages:
             known = ", ".join(get_language(code).name for code in self.languages)
             found = get_language(language).name if language else "an unknown script"
-            raise UserError(f"{name}: is in {found}, but the model was trained on {known}. Train transfer-cpu.yaml.")
+            raise UserError(f"{name}: is in {found}, but the model was trained on {known}. Use a model that reads it.")
         return str(language)
 
     def label_sentences(self, sentences: Sequence[str], name: str = "The text") -> list[tuple[str, float]]:

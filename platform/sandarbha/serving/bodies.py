@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeVar
+from urllib.parse import parse_qsl
 
 from pydantic import BaseModel
 from pydantic_core import from_json
@@ -53,7 +54,7 @@ async def _form(request: Request, body: bytes, limit_mib: int) -> tuple[dict[str
 
     limits = {"max_files": 1, "max_fields": _MAX_FIELDS, "max_part_size": limit_mib << 20}
     async with Request(request.scope, receive).form(**limits) as form:
-        files = [own for own in form.values() if isinstance(own, UploadFile)]
+        files = [own for own in form.values() if isinstance(own, UploadFile) and (own.filename or own.size)]
         upload = Upload(files[0].filename or "", await files[0].read()) if files else None
         return _by_name((name, own) for name, own in form.multi_items() if isinstance(own, str)), upload
 
@@ -77,6 +78,11 @@ async def read_fields(request: Request, body_mib: int, upload_mib: int = 0) -> t
         return fields | {name: own for name, own in sent.items() if own is not None}, None
     if body and kind not in (_FORM, _MULTIPART):
         raise Refusal(415, f"The body's Content-Type must be {_JSON}, {_FORM} or {_MULTIPART}.")
+    if kind == _FORM:  # Starlette would read what curl does not escape as Latin-1
+        try:
+            return fields | _by_name(parse_qsl(body.decode(), True, errors="strict", max_num_fields=_MAX_FIELDS)), None
+        except ValueError:
+            raise Refusal(400, f"The form is not UTF-8, or has over {_MAX_FIELDS:,} fields.") from None
     sent, upload = await _form(request, body, body_mib)
     return fields | sent, upload
 

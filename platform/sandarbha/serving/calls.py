@@ -71,29 +71,36 @@ class Host:
             _request.set(request)
             return work()
 
+        running = request.loop.run_in_executor(self.threads, run)
         try:
-            return await request.loop.run_in_executor(self.threads, run)
+            return await asyncio.shield(running)
         finally:
             request.end()
+            await asyncio.gather(running, return_exceptions=True)  # it keeps its place until its thread is free
 
 
 class _Request:
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
-        self.loop, self._has_ended, self._waiting = loop, False, list[asyncio.Future[Any]]()
+        self.loop, self.has_ended, self._waiting = loop, False, list[asyncio.Future[Any]]()
 
     def end(self) -> None:
-        self._has_ended = True
+        self.has_ended = True
         for own in self._waiting:
             own.cancel()
 
     async def awaited(self, start: Callable[[], Awaitable[Result]]) -> Result:
-        if self._has_ended:
+        if self.has_ended:
             raise asyncio.CancelledError
         self._waiting = [asyncio.ensure_future(start())]
         return await self._waiting[0]  # type: ignore[no-any-return]
 
 
 _request: ContextVar[_Request] = ContextVar("request")
+
+
+def stop_if_cancelled() -> None:
+    if _request.get().has_ended:
+        raise asyncio.CancelledError
 
 
 def wait(start: Callable[[], Awaitable[Result]]) -> Result:

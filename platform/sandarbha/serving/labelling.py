@@ -15,7 +15,7 @@ from sandarbha.legal.personas import Personas, read_personas
 from sandarbha.legal.summaries import Method, Writer
 from sandarbha.models.hub import find_model
 from sandarbha.models.summariser import Seq2SeqSummariser
-from sandarbha.serving.calls import Host, shown_name, wait
+from sandarbha.serving.calls import Host, shown_name, stop_if_cancelled, wait
 from sandarbha.serving.settings import LabellerModel, Model
 from sandarbha.text.languages import get_language
 
@@ -78,7 +78,10 @@ class Labelling:
         self._labeller.load()
 
     def _answer(self, given: Order | str, wanted: Wanted | None) -> Answer:
-        order, models = self._labeller.label(order_of_text(given) if isinstance(given, str) else given), [self._name]
+        read = order_of_text(given) if isinstance(given, str) else given
+        stop_if_cancelled()
+        order, models = self._labeller.label(read), [self._name]
+        stop_if_cancelled()
         if wanted is None:
             return Answer(models, order, [])
 

@@ -21,6 +21,9 @@ from sandarbha.serving.translating import Markup, targets_by_source, translate
 from sandarbha.text.detect import detect_languages
 from sandarbha.text.languages import find_language, get_language
 
+_UPLOADS = ORDER_SUFFIXES - {".parquet"}  # a small one can unpack to any size
+_TAGS_FOR_A_TEXT = 16
+
 
 def bearer(request: Request) -> str | None:
     scheme, _, key = request.headers.get("authorization", "").partition(" ")
@@ -64,11 +67,11 @@ class TranslationRoutes(_Routes):
             raise Refusal(400, f"{spelling[:40]!r} is not supported. See /languages.")
         return language.code
 
-    def _detected(self, text: str, whole: str, target: str) -> schemas.Detection:
-        """Of languages that are about as likely, one that is served. A text with no letters goes with the rest."""
-        if not (found := detect_languages(text) or detect_languages(whole)):
-            if any(map(str.isalpha, whole)):
-                raise Refusal(400, "The text's language is not supported. See /languages.")
+    def _detected(self, place: int, text: str, target: str) -> schemas.Detection:
+        """Of languages that are about as likely, one that is served. A text with no letters is left as it is."""
+        if not (found := detect_languages(text)):
+            if any(map(str.isalpha, text)):
+                raise Refusal(400, f"The language of text {place + 1} is not supported. See /languages.")
             return schemas.Detection(language=target, confidence=0)
         served = (own for own in found if own[1] >= found[0][1] / 5 and f"{own[0]}-{target}" in self.plan.routes)
         code, share = found[0] if found[0][0] == target else next(served, found[0])
@@ -78,10 +81,13 @@ class TranslationRoutes(_Routes):
         """Line breaks are kept. A pair of languages with no model of its own goes through English."""
         given = parsed(schemas.TranslateRequest, await self._fields(request))
         texts, target, is_auto = self._texts(given), self._code(given.target), given.source.lower() == "auto"
+        if given.format == "html" and sum(own.count("<") for own in texts) > (
+            most := _TAGS_FOR_A_TEXT * self.plan.settings.limits.texts
+        ):
+            raise Refusal(413, f"q is over the limit of {most:,} tags.")
         pages = [Markup(own) for own in texts] if given.format == "html" else None
         parts = [own.texts for own in pages] if pages else [[own] for own in texts]
-        plain = list(map(" ".join, parts))
-        detected = [self._detected(own, " ".join(plain), target) for own in plain] if is_auto else []
+        detected = [self._detected(n, " ".join(own), target) for n, own in enumerate(parts)] if is_auto else []
         sources = [own.language for own in detected] or [self._code(given.source)] * len(texts)
         written, flags, models = list(texts), list[schemas.Flag](), list[str]()
         for source in dict.fromkeys(sources):
@@ -127,8 +133,8 @@ class LegalRoutes(_Routes):
         order, known = given.text, self.plan.order_languages
         if upload:
             suffix = ".pdf" if upload.content.startswith(b"%PDF") else PurePath(upload.name).suffix.lower()
-            if suffix not in ORDER_SUFFIXES:
-                raise Refusal(415, f"The file's name must end in one of: {' '.join(sorted(ORDER_SUFFIXES))}")
+            if suffix not in _UPLOADS:
+                raise Refusal(415, f"The file's name must end in one of: {' '.join(sorted(_UPLOADS))}")
             language = get_language(given.language or ("en" if "en" in known else known[0])).code
             order = await self.ask("reader", suffix, upload.content, language)
         answer: Answer = await self.ask("labeller", order, wanted)

@@ -32,7 +32,7 @@ class LabelRequest(Section):
 class SummarizeRequest(LabelRequest):
     persona: str | None = Field(None, description="By default, each.", examples=["investor"])
     method: Literal["lexrank", "textrank", "lead", "abstractive"] = "lexrank"
-    words: int = Field(WORDS, ge=0, description="About how many, after the outcome. 0 keeps every wanted sentence.")
+    words: int = Field(WORDS, ge=0, le=100_000, description="About how many. 0 keeps every wanted sentence.")
 
 
 class SearchRequest(Section):

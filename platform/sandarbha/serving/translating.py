@@ -20,7 +20,11 @@ Routes = Mapping[str, list[tuple[str, str]]]  # by direction: each leg's deploym
 
 _PIVOT = "en"
 _WARMED_DIRECTIONS = 12
-_MARKUP = regex.compile(r"(?is)<(script|style|code)\b.*?(?:</\1\s*>|$)|<!--.*?(?:-->|$)|<[a-z/!?][^<>]*>")
+_MARKUP = regex.compile(
+    r"""(?is)<(script|style|code|pre|textarea)(?=[\s>]).*?(?:</\1\s*>|$)"""
+    r"""|<(\w++)[^<>]*\stranslate=["']?no.*?(?:</\2\s*>|$)"""
+    r"""|<!--.*?(?:-->|$)|<[a-z/!?](?:=\s*"[^"]*"|=\s*'[^']*'|[^<>])*+>|&\#\d{10,};?"""
+)
 
 
 def directions_of(own: TranslatorModel) -> list[str]:

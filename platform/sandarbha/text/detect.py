@@ -5,12 +5,17 @@ from sandarbha.text.normal import words
 from sandarbha.text.scripts import count_letters
 
 _SAMPLE_CHARACTERS = 5000
-_WORDS = {code: set(words(own.function_words)) for code, own in LANGUAGES.items()} | {
-    "sa": set(words("च एव इति तु अपि अस्ति सः तत् तस्य यथा तथा भवति उवाच अहम् त्वम् अत्र तत्र")),
-    "mr": set(words("आहे आहेत आणि नाही हे या होते मध्ये केले त्यांनी साठी पण आम्ही")),
+_MORE_WORDS = {
+    "en": "a i he she we they my your have has be not on at from what how hello please yes",
+    "de": "ich du er sie es wir dir mir wie habe haben sind auf für im dem auch heute guten bitte danke",
+    "hi": "मैं हम आप वह नहीं हूँ हूं क्या एक रहा",
+    "sa": "च एव इति तु अपि अस्ति सः तत् तस्य यथा तथा भवति उवाच अहम् त्वम् अत्र तत्र",
+    "mr": "आहे आहेत आणि नाही हे या होते मध्ये केले त्यांनी साठी पण आम्ही मी मला तुम्ही काय",
 }
+_WORDS = {code: set(words(f"{own.function_words} {_MORE_WORDS.get(code, '')}")) for code, own in LANGUAGES.items()}
 _ENDINGS = {"sa": ("ः", "म्", "स्य", "न्ति", "ेषु"), "mr": ("च्या", "ाचे", "ांना", "तात", "ळ")}
 _PRIORS = {"en": 0.5, "hi": 0.5}  # in words. The others have a tenth of one
+_UNLISTED = 1  # the prior of the languages that share a script and are not in the table
 
 
 def _evidence(code: str, tokens: list[str]) -> float:
@@ -25,5 +30,6 @@ def detect_languages(text: str) -> list[tuple[str, float]]:
     shares: dict[str, float] = {}
     for script, count in letters.items():
         rivals = {code: _evidence(code, tokens) for code, own in LANGUAGES.items() if own.script == script}
-        shares |= {code: own / sum(rivals.values()) * count / letters.total() for code, own in rivals.items()}
+        whole = sum(rivals.values()) + _UNLISTED * (len(rivals) > 1)
+        shares |= {code: own / whole * count / letters.total() for code, own in rivals.items()}
     return sorted(shares.items(), key=lambda pair: -pair[1])
