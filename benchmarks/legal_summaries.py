@@ -27,7 +27,7 @@ if __name__ == "__main__":
         for own in read_labelled([given.data / "judgments"]):
             write(orders / f"{own.name}.csv", [["Sentence"], *zip(own.sentences)])
         rows = pq.read_table(given.data / "judgment-summaries.parquet").to_pylist()
-        gold = [(own["judgment"].removesuffix(".txt"), own["summary"]) for own in rows]
+        gold = [(own["judgment"].removesuffix(".txt"), own["summary"].replace("\0", " ")) for own in rows]
         write(file := Path(scratch, "gold.csv"), [("order", "summary"), *gold])
         options = ["--orders", orders, "--model", given.model, "--method", "lexrank,textrank,lead"]
         subprocess.run([*SANDARBHA, "evaluate", "summaries", file, *options], check=True)
