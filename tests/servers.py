@@ -20,6 +20,17 @@ from sandarbha.runtime.cluster import quiet_environment
 
 BIN = Path(sys.executable).parent
 TLS = httpx.create_ssl_context()  # each client would take a while to make its own
+# `ray start` adds no node to a Ray that is kept to loopback, so this does as `ray.cluster_utils` does.
+WORKER_NODE = """
+import signal, sys
+from ray._private.node import Node
+from ray._private.parameter import RayParams
+ports = dict(min_worker_port=0, max_worker_port=0, dashboard_agent_listen_port=0, object_store_memory=300_000_000)
+size = dict(num_cpus=int(sys.argv[2]), num_gpus=int(sys.argv[3]))
+node = Node(RayParams(gcs_address=sys.argv[1], node_ip_address="127.0.0.1", **size, **ports), head=False)
+print("Ray runtime started")
+signal.pause()
+"""
 
 
 def free_port():
@@ -110,35 +121,39 @@ def load(clients, request):
 
 
 class LocalCluster:
-    """Nodes from `ray start`, as quiet as the product's own Ray. No node can see into `hidden`."""
+    """A head and its workers, as quiet as the product's own Ray. No worker can see into `hidden`."""
 
-    def __init__(self, head_cpus=0, hidden=None, cwd=None, **environment):
-        self._folder, self._hidden, self._cwd = tempfile.TemporaryDirectory(prefix="ray"), hidden, cwd
+    def __init__(self, head_cpus=0, hidden=None, **environment):
+        self._folder, self._hidden = tempfile.TemporaryDirectory(prefix="ray"), hidden
         self.address, dashboard, self.nodes = f"127.0.0.1:{(port := free_port())}", free_port(), []
         own = {"RAY_AUTH_TOKEN": secrets.token_hex(16), "PATH": f"{BIN}:{os.environ['PATH']}"}
         own["HF_HOME"] = os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface"))
         self._environment = os.environ | quiet_environment(self._folder.name) | own | environment
         self.dashboard = f"http://127.0.0.1:{dashboard}"
         head = ["--head", f"--port={port}", f"--dashboard-port={dashboard}", f"--temp-dir={self._folder.name}"]
-        self._start(*head, f"--num-cpus={head_cpus}", f"--ray-client-server-port={free_port()}")
+        head += [f"--num-cpus={head_cpus}", f"--ray-client-server-port={free_port()}", "--node-ip-address=127.0.0.1"]
+        head += ["--object-store-memory=300000000", f"--dashboard-agent-listen-port={free_port()}"]
+        self._start([BIN / "ray", "start", "--block", "--disable-usage-stats", *head])
 
-    def _start(self, *options):
+    def _start(self, command):
         number, log = len(self.nodes), Path(self._folder.name, f"node-{len(self.nodes)}.log")
-        command = [BIN / "ray", "start", "--block", "--node-ip-address=127.0.0.1", "--disable-usage-stats", *options]
-        command += ["--object-store-memory=300000000", f"--dashboard-agent-listen-port={free_port()}"]
-        command += ["--min-worker-port=0", "--max-worker-port=0"]
-        if self._hidden:
-            command = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"', self._hidden, *command]
+        if self._hidden and self.nodes:
+            # Each node unpacks a job's files for itself, and would remove another's from a folder that they shared.
+            (unpacked := Path(self._folder.name, "session_latest/runtime_resources")).mkdir(exist_ok=True)
+            hide = 'mount -t tmpfs none "$0" && mount -t tmpfs none "$1" && shift && exec "$@"'
+            command = ["unshare", "-rm", "sh", "-c", hide, self._hidden, unpacked, *command]
         own = {"XDG_CACHE_HOME": f"{self._folder.name}/cache-{number}", "PYTHONUNBUFFERED": "1"}
         with log.open("w") as stream:
-            node = psutil.Popen(command, stdout=stream, stderr=stream, env=self._environment | own, cwd=self._cwd)
+            node = psutil.Popen(
+                command, stdout=stream, stderr=stream, env=self._environment | own, cwd=self._folder.name
+            )
         self.nodes.append(node)
         until(lambda: "Ray runtime started" in log.read_text() or node.poll() is not None)
         assert node.poll() is None, log.read_text()
         return node
 
     def add_node(self, cpus=2, gpus=0):
-        return self._start(f"--address={self.address}", f"--num-cpus={cpus}", f"--num-gpus={gpus}")
+        return self._start([sys.executable, "-c", WORKER_NODE, self.address, str(cpus), str(gpus)])
 
     def run(self, program, *arguments, **options):
         """A command of this environment's, aimed at the cluster."""
@@ -146,6 +161,21 @@ class LocalCluster:
         environment["RAY_DASHBOARD_ADDRESS"] = self.dashboard
         command = [BIN / program, *map(str, arguments)]
         return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=900, **options)
+
+    def submit(self, name, *command):
+        """As docs/cluster.md does, from the checkout."""
+        options = ["--no-wait", "--submission-id", name, "--runtime-env", "jobs/runtime-env.yaml"]
+        done = self.run("ray", "job", "submit", *options, "--", *command, cwd=Path(__file__).parents[1])
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    def job(self, name, part=""):
+        """Its record or, with the part `logs`, its output."""
+        token = {"Authorization": f"Bearer {self._environment['RAY_AUTH_TOKEN']}"}
+        return httpx.get(f"{self.dashboard}/api/jobs/{name}/{part}".rstrip("/"), headers=token, timeout=60).json()
+
+    def ending(self, name):
+        until(lambda: self.job(name)["status"] in ("SUCCEEDED", "FAILED"), 900)
+        return self.job(name)["status"], self.job(name, "logs")["logs"]
 
     def __enter__(self):
         return self

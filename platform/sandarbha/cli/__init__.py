@@ -7,11 +7,12 @@ from sandarbha.cli.logs import show_progress
 from sandarbha.errors import UserError
 
 
-def main() -> None:
+def main(*command: str) -> None:
+    """`command` goes before the program's own arguments."""
     show_progress()
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
-        app(prog_name="sandarbha")
+        app([*command, *sys.argv[1:]], prog_name="sandarbha")
     except UserError as error:
         print(error, file=sys.stderr)
         sys.exit(2)

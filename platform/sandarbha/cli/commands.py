@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 from sandarbha import DEFAULT_ENCODER, __version__
-from sandarbha.cli import corpus, data, evaluate, evaluate_legal, legal, retrieval, serve, training, translate
+from sandarbha.cli import chain, corpus, data, evaluate, evaluate_legal, legal, retrieval, serve, training, translate
 from sandarbha.cli.options import Engine, ForceOcr, Model
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -18,7 +18,7 @@ evaluate.app.command()(evaluate_legal.roles)
 evaluate.app.command()(evaluate_legal.summaries)
 app.add_typer(evaluate.app, name="evaluate")
 app.add_typer(data.app, name="data")
-for command in (training.train, training.tune, translate.translate, retrieval.search, serve.serve):
+for command in (training.train, training.tune, chain.chain, translate.translate, retrieval.search, serve.serve):
     app.command()(command)
 
 

@@ -34,7 +34,7 @@ def _notes(scores: "Sequence[Score | RunScore]", compared: str) -> list[str]:
     return notes
 
 
-def _score_tables(scores: "list[Score]") -> str:
+def score_tables(scores: "list[Score]") -> str:
     names = list(dict.fromkeys(score.metric for score in scores))
     rows: dict[tuple[str, str, str, int], dict[str, str]] = {}
     directions = list(dict.fromkeys(score.direction for score in scores))
@@ -79,7 +79,7 @@ def translation(
         raise UserError("Give DATA or --reference and --source, not both.")
     tests = comparison.segments(data, reference, source, sources or [], targets or [], split)
     scores = comparison.run(tests, sheet, sheet_size)
-    print(json.dumps([asdict(score) for score in scores], ensure_ascii=False) if as_json else _score_tables(scores))
+    print(json.dumps([asdict(score) for score in scores], ensure_ascii=False) if as_json else score_tables(scores))
 
 
 @app.command()

@@ -7,7 +7,9 @@ import typer
 from typer import Argument, Option
 
 from sandarbha import DEFAULT_TRANSLATOR
+from sandarbha.cli.logs import native_output_logged
 from sandarbha.cli.options import Beam, Device, Precision
+from sandarbha.errors import UserError
 
 MODEL_HELP = f"A name, a folder, `google`, or a LibreTranslate URL. By default, {DEFAULT_TRANSLATOR}."
 _CHUNK_LINES = 512
@@ -21,6 +23,9 @@ def translate(
     beam: Beam = 4,
     precision: Precision = "auto",
     device: Device = "auto",
+    out: Annotated[
+        str | None, Option(help="A folder. With it, FILE may be a folder too, and Ray does the work.")
+    ] = None,
 ) -> None:
     """Translate text, keeping its line and paragraph breaks. Lines to check are named on stderr."""
     from sandarbha.files.lines import MAX_LINES_BYTES
@@ -29,6 +34,18 @@ def translate(
     from sandarbha.text.languages import get_language, other_language
     from sandarbha.translation import Translator
 
+    if out:
+        from sandarbha.workflows.translating import FLAGS, translate_files
+
+        if file == "-":
+            raise UserError("With --out, name a file or a folder to translate.")
+        options = {"beam": beam, "precision": precision, "device": device}
+        with native_output_logged():
+            count, faults = translate_files(Location.of(file), Location.of(out), model, (source, target), **options)
+        print(f"{count:,} files written to {Location.of(out)}. Lines to check are in {FLAGS} there.")
+        if faults:
+            raise UserError("\n".join(faults))
+        return
     translator = Translator(model, source, target, beam=beam, precision=precision, device=device)
     text = decoded(sys.stdin.buffer.read(), "stdin") if file == "-" else Location.of(file).read_text(MAX_LINES_BYTES)
     if seen := other_language(text[:100_000], get_language(source)):

@@ -21,13 +21,14 @@ from sandarbha.corpus.store import FORMAT_VERSION, KIND, REPORT, Corpus
 from sandarbha.corpus.work import Work
 from sandarbha.documents.reader import get_engine
 from sandarbha.errors import UserError
-from sandarbha.files.location import Location
+from sandarbha.files.location import Location, without_keys_in
 from sandarbha.files.outputs import MANIFEST, claim, read_manifest, write_manifest
 from sandarbha.models.convert import prepare
 from sandarbha.models.encoder import choose_precision
 from sandarbha.models.hub import find_model
 from sandarbha.models.tokens import token_counter
-from sandarbha.runtime.cluster import fit_resources, ray_session
+from sandarbha.runtime.cluster import ray_session
+from sandarbha.runtime.nodes import require_shared
 from sandarbha.runtime.stages import Stages
 from sandarbha.text.languages import in_table_order
 
@@ -116,7 +117,9 @@ def build_corpus(
         fixes, work = corrections_for(folder, Location.of(corrections) if corrections else None), Work(folder / "work")
         work.forget_tries()
         with ray_session(cpus):
-            stages = Stages(*fit_resources(cpus, gpus))
+            stages = Stages.fitted(cpus, gpus)
+            files = (file.uri for issue in plan.issues for edition in issue.editions for file in edition.files)
+            require_shared([*files, *(own.place for own in (encoder, tokenizer) if own)], folder.uri)
             models = Models(encoder, choose_precision(encoder, gpu=stages.gpus > 0), tokenizer)
             issues, problems = [], list(plan.problems)
             for issue, refs in zip(plan.issues, read_editions(stages, work, settings, plan.issues), strict=True):
@@ -126,5 +129,5 @@ def build_corpus(
             if not issues:
                 raise UserError("\n".join(problems))
             align_issues(stages, work, settings, models, issues)
-        facts = {"config": asdict(settings), "models": asdict(models), "problems": problems, "ignored": plan.ignored}
-        return _publish(folder, work, issues, fixes, facts)
+        used = without_keys_in({"config": asdict(settings), "models": asdict(models)})
+        return _publish(folder, work, issues, fixes, used | {"problems": problems, "ignored": plan.ignored})

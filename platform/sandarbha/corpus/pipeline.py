@@ -57,7 +57,7 @@ def read_editions(stages: Stages, work: Work, settings: Settings, issues: Sequen
 
 
 def _load_embedder(work: Work, models: Models) -> Callable[[str], None]:
-    encoder = Encoder(models.encoder, models.precision)
+    encoder = Encoder(models.encoder.on_this_node(), models.precision)
     return lambda chunk: work.put_vectors(models.key, chunk, *encoder.encode(work.get(f"sentences/{chunk}", list)))
 
 
@@ -70,7 +70,7 @@ def _align(work: Work, settings: Settings, models: Models, issue: IssueRef) -> N
         [(text, passage(text.sentences(), text.chunks)) for text in texts],
         [(fix, passage(split_sentences(fix.text), chunks) if fix.text else None) for fix, chunks in issue.corrections],
         settings,
-        token_counter(models.tokenizer) if models.tokenizer else None,
+        token_counter(models.tokenizer.on_this_node()) if models.tokenizer else None,
     )
     work.put(issue.key, aligner.align(is_aligned=issue.editions[0].edition.is_table))
 

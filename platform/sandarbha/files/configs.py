@@ -1,6 +1,8 @@
 """YAML configs, which may extend each other and be overridden from the command line."""
 
 import difflib
+import os
+import sysconfig
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
@@ -95,6 +97,12 @@ def _read(file: Location, depth: int) -> Tree:
     if not isinstance(tree, dict):
         raise UserError(f"{file}: is not a config. Write `key: value` lines, as the files in configs/ do.")
     return _resolved(tree, file, depth)
+
+
+def recipe_file(name: str | os.PathLike[str]) -> Location:
+    """Outside a checkout, configs/ is the one that was installed with the package."""
+    given, installed = Location.of(name), Location.of(sysconfig.get_path("data")) / "share/sandarbha" / os.fspath(name)
+    return installed if not given.is_file() and not given.bucket and installed.is_file() else given
 
 
 def read_config(file: Location, overrides: Sequence[str] = ()) -> Tree:

@@ -25,7 +25,9 @@ def _bucket_store(bucket_uri: str) -> fs.FileSystem:
     try:
         return fs.FileSystem.from_uri(bucket_uri)[0]
     except (pa.ArrowException, OSError) as error:
-        raise UserError(f"{bucket_uri}: cannot be opened ({error}). Use a path, s3:// or gs://.") from error
+        shown = f"{(uri := urlsplit(bucket_uri)).scheme}://{uri.netloc.rpartition('@')[2]}"  # without its keys
+        cause = str(error).replace(bucket_uri, shown)
+        raise UserError(f"{shown}: cannot be opened ({cause}). Use a path, s3:// or gs://.") from None
 
 
 def digest(*parts: object) -> str:
@@ -105,8 +107,11 @@ class Location:
     def size(self) -> int:
         return int(self._info().size or 0)
 
+    def modified(self) -> int:
+        return int(self._info().mtime_ns or 0)
+
     def relative_to(self, folder: "Location") -> str:
-        return posixpath.relpath(self.path, folder.path)
+        return posixpath.relpath(f"/{self.path}", f"/{folder.path}")
 
     def files(self, deep: bool = True) -> list["Location"]:
         """Every file under this folder, in name order."""
@@ -174,3 +179,11 @@ class Location:
 def without_keys(name: str) -> str:
     """A URI as it is safe to store and print. Any other name stays as it was typed."""
     return str(Location.of(name)) if "://" in name else name
+
+
+def without_keys_in(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: without_keys_in(own) for key, own in value.items()}
+    if isinstance(value, list):
+        return list(map(without_keys_in, value))
+    return without_keys(value) if isinstance(value, str) else value

@@ -7,11 +7,13 @@ from functools import partial
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location
 from sandarbha.files.outputs import claim
-from sandarbha.legal.labeller import Labeller
+from sandarbha.legal.labeller import Labeller, default_labeller
 from sandarbha.legal.orders import ORDER_SUFFIXES
 from sandarbha.legal.outputs import SUFFIXES, Format, render
 from sandarbha.legal.summaries import Summariser
-from sandarbha.models.kept import Cluster
+from sandarbha.runtime.cluster import ray_session
+from sandarbha.runtime.nodes import require_shared
+from sandarbha.runtime.stages import Stages
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,8 @@ class Job:
         if not (orders := [name for name in names if (folder / name).suffix in ORDER_SUFFIXES]):
             raise UserError(f"{folder}: holds no orders. Give PDFs, text files or CSVs.")
         files = [(folder / name, out / f"{name}{SUFFIXES[self.format]}") for name in orders]
-        with claim(out, "set of labelled orders"), Cluster() as cluster:
-            faults = [own for own in cluster.stages.map_with_model("Labelling orders", self._worker, files) if own]
+        with claim(out, "set of labelled orders"), ray_session():
+            require_shared([folder.uri, self.model or str(default_labeller())], out.uri)
+            faults = [own for own in Stages.fitted().map_with_model("Labelling orders", self._worker, files) if own]
         others = [f"{folder / name}: is not a PDF, text or a table." for name in sorted(set(names) - set(orders))]
         return len(orders) - len(faults), faults + others

@@ -30,6 +30,11 @@ class ModelRef:
     def hub_revision(self) -> str | None:
         return None if os.path.isdir(self.name) else self.revision
 
+    @property
+    def place(self) -> str:
+        """What `find_model` takes on any node."""
+        return self.uri or self.name
+
     def manifest(self) -> dict[str, Any] | None:
         return None if self.hub_revision else trained_manifest(Location.of(self.name))
 

@@ -10,7 +10,8 @@ import pyarrow as pa
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location, digest
 from sandarbha.files.outputs import parquet_bytes, read_parquet
-from sandarbha.runtime.cluster import fit_resources, ray_session
+from sandarbha.runtime.cluster import ray_session
+from sandarbha.runtime.nodes import require_shared
 from sandarbha.runtime.stages import Stages
 
 Work = Callable[[list[str]], Sequence[Any]]  # a string or bytes for each text
@@ -26,7 +27,7 @@ class Cluster(ExitStack):
     @cached_property
     def stages(self) -> Stages:
         self.enter_context(ray_session(self._cpus))
-        return Stages(*fit_resources(self._cpus, self._gpus))
+        return Stages.fitted(self._cpus, self._gpus)
 
 
 def batches(texts: Sequence[str], characters: int, count: int) -> Iterator[list[str]]:
@@ -70,7 +71,9 @@ class Kept:
         done = {key for table in self._tables() for key in table["key"].to_pylist()}
         return [text for text in dict.fromkeys(texts) if digest(text) not in done]
 
-    def make(self, label: str, stages: Stages, load: Callable[[], Work], parts: Sequence[list[str]]) -> None:
+    def make(self, label: str, stages: Stages, model: str, load: Callable[[], Work], parts: list[list[str]]) -> None:
+        """`model` is the one that `load` opens."""
+        require_shared([model], self._folder.uri)
         if fault := next(filter(None, stages.map_with_model(label, partial(_Worker, load, self._folder), parts)), None):
             raise UserError(f"{fault} What was finished is kept: run the command again to go on.")
 

@@ -63,7 +63,7 @@ def embedded(
         if own.kind == "dense":
             prepare(model)
         load = partial(_embedder, model, own, on.stages.gpus > 0)
-        store.make("Embedding", on.stages, load, list(batches(missing, *_BATCH)))
+        store.make("Embedding", on.stages, model.place, load, list(batches(missing, *_BATCH)))
     values = (np.frombuffer(value, np.float32 if own.kind == "dense" else np.float16) for value in store.read(texts))
     return [value[1:].reshape(-1, int(value[0])) for value in values]
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from sandarbha.files.location import Location
 from sandarbha.models.kept import Cluster
+from sandarbha.runtime.nodes import require_shared
 
 
 def _read(language: str, files: tuple[Location, Location]) -> None:
@@ -19,5 +20,7 @@ def read_scans(files: list[Location], language: str, kept: Location, on: Cluster
 
     texts = [kept / f"{hashlib.sha256(file.read(MAX_FILE_BYTES)).hexdigest()}-{language}.txt" for file in files]
     if unread := [both for both in zip(files, texts, strict=True) if not both[1].is_file()]:
-        on.stages.map("Reading PDFs", partial(_read, language), unread)
+        stages = on.stages
+        require_shared((file.uri for file, _ in unread), kept.uri)
+        stages.map("Reading PDFs", partial(_read, language), unread)
     return [text.read_text() for text in texts]

@@ -107,19 +107,3 @@ def ray_session(cpus: int | None = None) -> Iterator[None]:
             raise UserError(f"{cpus} CPUs were asked for, but this machine has {cores}. Ask for fewer.")
         with _private_ray(cpus):
             yield
-
-
-def fit_resources(cpus: int | None, gpus: int | None) -> tuple[int, int]:
-    """How many CPUs and GPUs to use: all, unless told. Asking for more than there are fails rather than hangs."""
-    import ray
-
-    totals = ray.cluster_resources()
-    fitted = []
-    for kind, wanted in (("CPU", cpus), ("GPU", gpus)):
-        total = int(totals.get(kind, 0))
-        if wanted is not None and wanted > total:
-            raise UserError(f"{wanted} {kind}s were asked for, but Ray has {total}. Ask for fewer.")
-        fitted.append(total if wanted is None else wanted)
-    if not fitted[0]:
-        raise UserError("Ray has no CPUs. Add a worker node to the cluster.")
-    return fitted[0], fitted[1]

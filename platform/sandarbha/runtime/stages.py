@@ -9,6 +9,7 @@ from typing import Any, ClassVar, TypeVar
 
 from sandarbha.errors import UserError
 from sandarbha.runtime.cluster import quieten_ray, restore_user_home
+from sandarbha.runtime.nodes import fit_resources, live_nodes, total, wait_for
 from sandarbha.runtime.progress import progress_bars
 
 Item = TypeVar("Item")
@@ -51,14 +52,14 @@ def _dataset(items: Sequence[Any]) -> Any:
     return ray.data.from_items(rows, override_num_blocks=min(len(rows), _MAX_BLOCKS))
 
 
-def _finished(label: str, dataset: Any, total: int) -> Iterator[dict[str, Any]]:
+def _finished(label: str, dataset: Any, count: int) -> Iterator[dict[str, Any]]:
     with progress_bars() as progress:
-        yield from progress.track(dataset.iter_rows(), total, description=f"{label:<20}")
+        yield from progress.track(dataset.iter_rows(), count, description=f"{label:<20}")
 
 
-def _collect(label: str, dataset: Any, total: int) -> list[Any]:
-    results = [None] * total
-    for row in _finished(label, dataset, total):
+def _collect(label: str, dataset: Any, count: int) -> list[Any]:
+    results = [None] * count
+    for row in _finished(label, dataset, count):
         results[row["index"]] = result = pickle.loads(row["result"])
         if isinstance(result, UserError):
             raise result
@@ -69,8 +70,12 @@ def _collect(label: str, dataset: Any, total: int) -> list[Any]:
 class Stages:
     """Results come back to the caller in order, so they must be small. Bulk goes through files."""
 
-    cpus: int
+    cpus: int | None  # with None, all that there are or come to be
     gpus: int
+
+    @classmethod
+    def fitted(cls, cpus: int | None = None, gpus: int | None = None) -> "Stages":
+        return cls(*fit_resources(cpus, gpus))
 
     def map(self, label: str, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """One CPU for each item. Ray runs an item again if its worker dies."""
@@ -84,7 +89,10 @@ class Stages:
 
         if not (self.gpus and items):
             return self._on_cpus(label, _Loader(load), items)
-        pool = ray.data.ActorPoolStrategy(size=min(self.gpus, len(items)), max_tasks_in_flight_per_actor=2)
+        wait_for("GPU")
+        most = min(self.gpus, len(items))  # it starts with those that are there, and an autoscaler may add the rest
+        sizes = {"min_size": 1, "initial_size": max(1, min(most, total(live_nodes(), "GPU"))), "max_size": most}
+        pool = ray.data.ActorPoolStrategy(**sizes, max_tasks_in_flight_per_actor=2)
         dataset = _dataset(items).map(_Loader, fn_constructor_args=(load,), compute=pool, num_gpus=1, num_cpus=0)
         return _collect(label, dataset, len(items))
 
@@ -94,5 +102,6 @@ class Stages:
 
         if not items:
             return []
-        pool = ray.data.TaskPoolStrategy(size=min(self.cpus, len(items)))
+        wait_for("CPU")
+        pool = ray.data.TaskPoolStrategy(size=self.cpus and min(self.cpus, len(items)))
         return _collect(label, _dataset(items).map(loader.apply, compute=pool, num_cpus=1), len(items))

@@ -10,7 +10,8 @@ from sandarbha.runtime.workers import Storage
 
 _MAX_EVALUATIONS = 1 << 20
 # A trial only waits for its workers. With a CPU of its own it could leave them none, and hang.
-_TRIAL_RESOURCES = {"memory": 1 << 28}
+# It stays on the head, so that it outlives their nodes.
+_TRIAL_RESOURCES = {"memory": 1 << 28, "node:__internal_head__": 0.001}
 
 
 def _halving(cohorts: Sequence[str], grace: int, on_stop: Callable[[int], None]) -> Any:

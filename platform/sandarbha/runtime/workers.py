@@ -9,7 +9,8 @@ from typing import Any
 from pyarrow import fs
 
 from sandarbha.errors import UserError
-from sandarbha.runtime.cluster import fit_resources, quieten_ray, restore_user_home
+from sandarbha.runtime.cluster import quieten_ray, restore_user_home
+from sandarbha.runtime.nodes import fit_resources, live_nodes, possible_nodes, total, wait_for
 
 # glibc hands each large tensor back to the system when it is freed, and every step would fault its pages in again.
 _KEEP_FREED_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 34), "THP_MEM_ALLOC_ENABLE": "1"}
@@ -24,20 +25,21 @@ class Team:
 
 
 def fit_team(workers: int | None, cpus_each: int | None, device: str) -> Team:
-    """By default a worker on each GPU, or with no GPU one worker on all of a node's CPUs."""
-    import ray
-
-    cpus, gpus = fit_resources(None, None)
-    use_gpus = device == "cuda" or (device == "auto" and gpus > 0)
-    workers = workers or (max(gpus, 1) if use_gpus else 1)
-    if use_gpus:
+    """By default a worker on each GPU that is there, or on each of one node to come. With no GPU, one on a node."""
+    if device == "cuda":
+        fit_resources(None, workers or 1)
+    nodes = possible_nodes()
+    if use_gpus := device != "cpu" and total(nodes, "GPU") > 0:
+        nodes = [node for node in nodes if node.get("GPU")]
+        workers = workers or total(live_nodes(), "GPU") or int(min(node["GPU"] for node in nodes))
         fit_resources(None, workers)
-    nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+    workers, cpus, gpus = workers or 1, total(nodes, "CPU"), total(nodes, "GPU")
 
     def places(each: int) -> int:
         return sum(int(min(n.get("CPU", 0) // each, n.get("GPU", 0) if use_gpus else cpus)) for n in nodes)
 
-    most = min(4, cpus // max(gpus, 1) or 1) if use_gpus else cpus  # a GPU's worker has little use for more
+    # A GPU's worker has little use for more than four.
+    most = min(4, cpus // max(gpus, 1) or 1) if use_gpus else int(max(n.get("CPU", 0) for n in nodes))
     cpus_each = cpus_each or next((each for each in range(most, 1, -1) if places(each) >= workers), 1)
     if places(cpus_each) < workers:
         raise UserError(
@@ -109,6 +111,7 @@ def run_workers(
 
         callbacks.append(TuneReportCallback())
     quieten_ray()
+    wait_for(*(("GPU", team.workers) if team.use_gpus else ("CPU", team.workers * team.cpus_each)))
     resources = {"CPU": team.cpus_each} | ({"GPU": 1} if team.use_gpus else {})
     trainer = TorchTrainer(
         start,

@@ -71,7 +71,7 @@ def _add_search(plan: Plan, own: IndexModel) -> None:
     def add_model(kind: str, model: ModelRef, conventions: Conventions) -> None:
         capacity = reranker if reranker and kind == "rerank" else plan.settings.encoder
         plan.deployments[DEPLOYMENTS[kind]] = Deployment(capacity, partial(Scoring, kind, model, conventions, capacity))
-        models[DEPLOYMENTS[kind]] = shown_name(model.uri or model.name)
+        models[DEPLOYMENTS[kind]] = shown_name(model.place)
 
     served_index(own, name := reranker.model if reranker else None, add_model).load()
     step = partial(Searching, own, name, list(models.values()))

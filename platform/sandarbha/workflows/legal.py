@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 
 from sandarbha.errors import UserError
-from sandarbha.files.configs import read_config, with_values
+from sandarbha.files.configs import read_config, recipe_file, with_values
 from sandarbha.files.location import Location
 from sandarbha.legal.labeller import Labeller, default_labeller, open_classifier
 from sandarbha.legal.training.experiment import LegalExperiment, labelled_by
@@ -33,7 +33,7 @@ def cross_validate(
     config: str | os.PathLike[str], overrides: Sequence[str], split: str, count: int
 ) -> Iterator[tuple[list[str], list[str]]]:
     """The gold and given labels of each of `count` folds by document, or of as many splits by sentence."""
-    file, checker = Location.of(config), Checker()
+    file, checker = recipe_file(config), Checker()
     tree = read_config(file, overrides)
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack, progress_bars() as progress:
         for fold in progress.track(range(count), description="Folds"):

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from sandarbha.errors import UserError, require_extra
 from sandarbha.files.configs import Tree, checked
-from sandarbha.files.location import Location, without_keys
+from sandarbha.files.location import Location, without_keys, without_keys_in
 from sandarbha.legal.training.experiment import LegalExperiment
 from sandarbha.legal.training.pretraining import PretrainingExperiment, PretrainingRecipe
 from sandarbha.legal.training.recipe import LegalRecipe
@@ -85,20 +85,12 @@ class Checker:
         return experiments
 
 
-def _without_keys(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _without_keys(own) for key, own in value.items()}
-    if isinstance(value, list):
-        return list(map(_without_keys, value))
-    return without_keys(value) if isinstance(value, str) else value
-
-
 def identity(experiment: Experiment, base: ModelRef, part: str) -> Identity:
     left_out: Any = {"output": True, "model": True, "test": True, "training": FREE_KEYS}
     if experiment.recipe.training.max_epochs is None:  # runs from before this key keep their checkpoints' name
         left_out["training"] = {*FREE_KEYS, "max_epochs"}
     return {
-        "config": _without_keys(experiment.recipe.model_dump(mode="json", exclude=left_out)),
+        "config": without_keys_in(experiment.recipe.model_dump(mode="json", exclude=left_out)),
         "part": part,
         "inputs": experiment.hashes,
         "base": {"name": without_keys(base.uri) or base.name, "revision": base.revision},

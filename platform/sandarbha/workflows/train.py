@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from sandarbha.errors import UserError
-from sandarbha.files.configs import read_config
+from sandarbha.files.configs import read_config, recipe_file
 from sandarbha.files.location import Location
 from sandarbha.files.outputs import claim
 from sandarbha.models.hub import MODEL_KIND, MODEL_SET_KIND, trained_manifest
-from sandarbha.runtime.cluster import fit_resources, ray_session
+from sandarbha.runtime.cluster import ray_session
+from sandarbha.runtime.nodes import require_shared
 from sandarbha.runtime.stages import Stages
 from sandarbha.training.run import Run, is_finished, team_for
 from sandarbha.training.state import RunFolder
@@ -30,7 +31,7 @@ def part_folders(experiment: Experiment) -> dict[str, Location]:
 
 
 def stages_for(experiment: Experiment) -> Stages:
-    return Stages(*fit_resources(None, 0 if experiment.recipe.training.device == "cpu" else None))
+    return Stages.fitted(None, 0 if experiment.recipe.training.device == "cpu" else None)
 
 
 def unfinished_runs(
@@ -40,6 +41,7 @@ def unfinished_runs(
     settings, base = experiment.recipe.training, experiment.recipe.base_model()
     identities = {part: identity(experiment, base, part) for part in folders}
     if parts := [part for part, folder in folders.items() if not is_finished(folder, identities[part])]:
+        require_shared([base.place], work.uri)
         tasks = experiment.tasks(base, stages_for(experiment), work)
         for part in parts:
             yield part, Run(folders[part], identities[part], settings, team_for(folders[part], settings), tasks[part])
@@ -61,7 +63,7 @@ def train_stage(experiment: Experiment) -> list[TrainedModel]:
 
 def train(config: str | os.PathLike[str], overrides: Sequence[str] = ()) -> list[TrainedModel]:
     """Train or resume each unfinished stage. Returns the last one's models: one, unless its strategy gives more."""
-    file = Location.of(config)
+    file = recipe_file(config)
     tree = read_config(file, overrides)
     if tree.pop("sweep", None) is not None:
         raise UserError(f"{file}: has a sweep. Run it with `sandarbha tune`, or give sweep=null.")

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import regex
 
 from sandarbha.errors import UserError
-from sandarbha.files.configs import checked, read_config
+from sandarbha.files.configs import Tree, checked, read_config, recipe_file
 from sandarbha.files.location import Location, digest
 from sandarbha.files.outputs import claim
 from sandarbha.models.hub import trained_manifest
@@ -18,6 +18,7 @@ from sandarbha.runtime.cluster import ray_session
 from sandarbha.runtime.trials import run_trials
 from sandarbha.runtime.workers import Storage
 from sandarbha.training.run import STOPPED, Run
+from sandarbha.training.settings import Recipe
 from sandarbha.training.state import RunFolder, merit
 from sandarbha.training.sweep import Sweep
 from sandarbha.training.watch import watched
@@ -126,14 +127,18 @@ def _results(trials: Sequence[_Trial], sweep: Sweep, work: RunFolder) -> list[Tr
     return sorted(results, key=lambda result: groups.index(result.group))
 
 
+def read_sweep(tree: Tree, file: Location) -> tuple[Sweep, dict[str, list[Recipe]]]:
+    """With each trial's stages, by its label."""
+    if (settings := (tree := dict(tree)).pop("sweep", None)) is None:
+        raise UserError(f"{file}: has no sweep. Add one, or give one such as 'sweep.grid.strategy=[bi, fs, multi]'.")
+    sweep = checked(Sweep, settings, file, "sweep.")
+    return sweep, {label: read_stages(own, file) for label, own in sweep.configs(tree).items()}
+
+
 def tune(config: str | os.PathLike[str], overrides: Sequence[str] = ()) -> list[TrialResult]:
     """Run or resume a sweep. Returns a row for each trial and group, such as a direction."""
-    file = Location.of(config)
-    tree = read_config(file, overrides)
-    if (settings := tree.pop("sweep", None)) is None:
-        raise UserError(f"{file}: has no sweep. Add one, or give one such as 'sweep.grid.strategy=[bi, fs, multi]'.")
-    sweep, checker = checked(Sweep, settings, file, "sweep."), Checker()
-    recipes = {label: read_stages(own, file) for label, own in sweep.configs(tree).items()}
+    sweep, recipes = read_sweep(read_config(file := recipe_file(config), overrides), file)
+    checker = Checker()
     chains = {label: checker.check(own) for label, own in recipes.items()}
     longest = max(chains.values(), key=len)
     out = Location.of(longest[-1].recipe.output)

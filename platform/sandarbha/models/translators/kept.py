@@ -26,7 +26,7 @@ def translated(
     store = Kept(kept / translations_name(translator, *ends))
     if missing := store.missing(texts):
         by_service = is_service(translator)
-        stages = Stages(min(4, on.stages.cpus), 0) if by_service else on.stages
+        stages = Stages(min(4, on.stages.cpus or 4), 0) if by_service else on.stages
         parts = list(batches(missing, *(_SERVICE_BATCH if by_service else _MODEL_BATCH)))
-        store.make("Translating", stages, partial(open_, translator, *ends), parts)
+        store.make("Translating", stages, translator, partial(open_, translator, *ends), parts)
     return store.read(texts)

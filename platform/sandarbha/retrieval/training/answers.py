@@ -36,5 +36,11 @@ def _writer(model: ModelRef, gpu: bool) -> Work:
 def written_answers(prompts: Sequence[str], name: str, kept: Location, stages: Stages) -> list[str]:
     store = Kept(kept / digest(name, (model := find_model(name)).revision))
     if missing := store.missing(prompts):
-        store.make("Writing answers", stages, partial(_writer, model, stages.gpus > 0), list(batches(missing, *_BATCH)))
+        store.make(
+            "Writing answers",
+            stages,
+            model.place,
+            partial(_writer, model, stages.gpus > 0),
+            list(batches(missing, *_BATCH)),
+        )
     return store.read(prompts)

@@ -1,0 +1,5 @@
+"""Translate a folder: s3://BUCKET/texts --from kn --to en --out s3://BUCKET/english"""
+
+from sandarbha.cli import main
+
+main("translate")
