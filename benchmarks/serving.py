@@ -34,7 +34,7 @@ def plain_app():
         AutoTokenizer.from_pretrained(MODEL),
         AutoModelForSeq2SeqLM.from_pretrained(MODEL),
     )
-    app.get("/readyz")(dict)
+    app.get("/readyz")(lambda: "ready")
 
     @app.post("/translate")
     def translate(body: dict):

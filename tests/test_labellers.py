@@ -18,7 +18,7 @@ import toy
 from sandarbha import UserError
 from sandarbha.files.configs import read_config
 from sandarbha.files.location import Location
-from sandarbha.legal import Labeller, score_roles
+from sandarbha.legal import Labeller, Summariser, score_roles
 from sandarbha.legal.crf import forward_backward
 from sandarbha.legal.labelled import read_labelled
 from sandarbha.legal.networks import Head
@@ -232,3 +232,21 @@ def test_a_translated_set_keeps_its_names_and_labels(folder, model, tmp_path):
     wanted = read_labelled([folder / "indic/kn"])
     assert read_labelled([tmp_path]) == [replace(own, sentences=[s[:-1] for s in own.sentences]) for own in wanted]
     assert len(Path(tmp_path, "ratings.csv").read_text().splitlines()) == 1 + 5 * len(CUES)
+
+
+@pytest.mark.slow
+def test_stas_bertscore_and_the_intrinsic_measures(labeller, folder, tmp_path):
+    (orders := tmp_path / "orders").mkdir()
+    (orders / "a.txt").write_text(text := "\n".join(own for own, _ in toy_order(0, "en")))
+    (tmp_path / "gold.csv").write_text(f'order,summary\na,"{text}"\n')
+    options = ["--method", "lead", "--metrics", "rouge,bertscore,intrinsic", "--model", labeller, "--json"]
+    for name in ("--bertscore-model", "--encoder", "--coherence-model"):
+        options += [name, folder / "bert"]
+    done = toy.run("evaluate", "summaries", tmp_path / "gold.csv", "--orders", orders, *options)
+    (values,) = (own["values"] for own in json.loads(done.stdout or done.stderr))
+    whole = {"rougeL": 1, "bertscore": 1, "similarity": 1, "compression": 0}
+    assert {name: values[name] for name in whole} == pytest.approx(whole, abs=0.01)
+    assert 0 < values["coherence"] < 1 and 0 < values["redundancy"] < 1
+    order = Labeller(labeller).label_text(text)
+    summary = Summariser("stas", model=str(folder / "bert"), words=20).summarize(order, "all")
+    assert 20 <= len(summary.text.split()) < 60 and all(line.text in text for line in summary.lines)

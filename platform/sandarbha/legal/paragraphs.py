@@ -77,7 +77,8 @@ def _joined(text: str, pieces: Iterable[Piece], is_wrapped: bool) -> list[Piece]
     for piece in pieces:
         last, own = paragraphs[-1] if paragraphs else None, text[piece.start : piece.end]
         is_apart = last is not None and text.count("\n", last.end, piece.start) > 1 and not own[0].islower()
-        if last and "table" not in (last.kind, piece.kind) and _runs_on(line, own, is_wrapped and not is_apart):
+        may_join = last is not None and "table" not in (last.kind, piece.kind) and not (is_apart and _is_capitals(own))
+        if last and may_join and _runs_on(line, own, is_wrapped and not is_apart):
             paragraphs[-1] = Piece(last.start, piece.end, "body")
         else:
             paragraphs.append(piece)

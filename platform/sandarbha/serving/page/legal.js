@@ -59,7 +59,8 @@ export function startLegal(panel, info) {
     });
   }
 
-  onSubmit(panel, "Reading the order. A PDF takes a second or two for each page…", () => ($("#order").hidden = true), async (signal) => {
+  const doing = "Reading the order. A PDF takes a second or two for each page…";
+  onSubmit(panel, doing, () => ($("#order").hidden = true), async (signal) => {
     const [upload, another] = file.files;
     if (another || !(upload || text.value.trim())) throw new Error("Choose one file, or paste an order's text.");
     if (upload?.size > info.upload_mib * 2 ** 20) throw new Error(`The file is over the limit of ${info.upload_mib} MiB.`);

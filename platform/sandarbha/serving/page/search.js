@@ -25,7 +25,8 @@ export function startSearch(panel) {
     const asked = { q: q.value, iast: script.value === "iast", devanagari: script.value === "devanagari" };
     const { hits, model } = await call("search", asked, signal);
     for (const hit of hits) {
-      $("#hits").append(element("li", {}, element("h2", {}, `${hit.id} ${hit.title}`), ...hit.verses.flatMap(verseLines)));
+      const heading = element("h2", {}, hit.title.includes(hit.id) ? hit.title : `${hit.id} ${hit.title}`);
+      $("#hits").append(element("li", {}, heading, ...hit.verses.flatMap(verseLines)));
     }
     return `${hits.length === 1 ? "1 document" : `${hits.length} documents`}, from ${model}.`;
   });
