@@ -94,14 +94,16 @@ if __name__ == "__main__":
     parser.add_argument("sentences", help="parallel text with English")
     parser.add_argument("index")
     parser.add_argument("queries")
-    parser.add_argument("--rows", type=int, default=96)
+    parser.add_argument("--rows", type=int, default=64, help="0 times only search")
     given = parser.parse_args()
     sentences = [row.texts["en"] for row in read_parallel(given.sentences)][: given.rows]
     queries = list(read_queries(Location.of(given.queries)).values())[:200]
-    theirs, alone = baseline(sentences), median_ms(open_index(given.index).search, queries)
+    theirs = baseline(sentences) if sentences else None
     with Server("--translator", MODEL, "--index", given.index) as server, httpx.Client(base_url=server.url) as client:
-        ours = requests_a_second(server.url, sentences)
-        print(f"{CLIENTS} clients: {ours:.2f} requests a second, against {theirs:.2f}: {ours / theirs:.1f} times")
+        alone = median_ms(open_index(given.index).search, queries)
         served = median_ms(lambda query: client.post("/search", json={"q": query}).raise_for_status(), queries)
         print(f"Median search: {served:.1f} ms, against {alone:.1f} in one process: {served - alone:.1f} ms more")
-        overload(server, sentences, 60)
+        if sentences:
+            ours = requests_a_second(server.url, sentences)
+            print(f"{CLIENTS} clients: {ours:.2f} requests a second, against {theirs:.2f}: {ours / theirs:.1f} times")
+            overload(server, sentences, 60)

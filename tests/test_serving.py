@@ -314,7 +314,7 @@ def test_no_text_is_logged_and_ctrl_c_stops_everything(server, client):
     logs = Path(next(own for own in raylet if own.startswith("--log_dir=")).partition("=")[2])
     assert not server.stop() and server.said.endswith("Stopped.\n")
     written = b"".join(file.read_bytes() for file in logs.rglob("*") if file.is_file())
-    assert b"GET /search" in written and SECRET.encode() not in written + server.said.encode()
+    assert b"/search" in written and SECRET.encode() not in written + server.said.encode()
 
 
 @pytest.mark.parametrize(

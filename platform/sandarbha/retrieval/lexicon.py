@@ -1,5 +1,6 @@
 """A lexicon: for each English stem, how often each run of letters gives rise to it."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -34,13 +35,15 @@ class Lexicon:
         arrays = (self._rates.astype(np.float32), self._columns, self._starts)
         return csc_array(arrays, shape=(len(self.grams), len(self.rows))).tocsr()
 
-    def evidence(self, row: int, key: str) -> NDArray[np.float64]:
-        """How much of a term's expected count comes from around each character of `key`."""
+    def evidence(self, rows: Sequence[int], key: str) -> NDArray[np.float64]:
+        """For each term, how much of its expected count comes from around each character of `key`."""
         grams, places = known_grams([key], self.grams)
-        own = slice(self._starts[row], self._starts[row + 1])
-        found = np.minimum(np.searchsorted(self._columns[own], grams), own.stop - own.start - 1)
-        rates = self._rates[own][found] * (self._columns[own][found] == grams)
-        return np.bincount(places, rates, len(key) + 2)[1:-1].astype(np.float64)
+        grams, counts = grams.astype(self._columns.dtype), np.zeros((len(rows), len(key) + 2))
+        for place, row in enumerate(rows):
+            own = slice(*self._starts[row : row + 2].tolist())
+            found = np.minimum((columns := self._columns[own]).searchsorted(grams), len(columns) - 1)
+            counts[place] = np.bincount(places, self._rates[own][found] * (columns[found] == grams), len(key) + 2)
+        return counts[:, 1:-1]
 
 
 def open_lexicon(folder: Location) -> tuple[Lexicon, dict[str, Any]]:

@@ -29,21 +29,25 @@ def matching_words(
 ) -> list[set[int]]:
     """For each term that the passage has, its places in `written_words`."""
     # Keys join and drop letters, so each word's end is found by the key up to it.
-    prefixes = [letter_key(in_devanagari(text[:end], scheme), sanskrit) for _, end in written_words(text)]
+    is_devanagari = in_devanagari(text, scheme) == text
+    heads = (text[:end] for _, end in written_words(text))
+    prefixes = [letter_key(own if is_devanagari else in_devanagari(own, scheme), sanskrit) for own in heads]
     marked: list[set[int]] = []
     heard = [len(sounds(key).replace(" ", "")) for key in prefixes]
     start, end = lexical.names.starts[passage : passage + 2].tolist()
     for matches, _ in terms.sounds:
         marked.append(set())
-        for place in range(*np.searchsorted(matches.starts, [start, end])):
+        for place in range(*matches.starts.searchsorted(np.array([start, end], matches.starts.dtype))):
             if matches.weights[place] >= matches.best / 5:
                 first = int(matches.starts[place]) - start
                 last = min(bisect_right(heard, first + matches.length - 1), len(heard) - 1)
                 marked[-1].update(range(bisect_right(heard, first + 1), last + 1))
-    for evidence in (lexical.lexicon.evidence(row, prefixes[-1]) for row in terms.rows if lexical.lexicon):
-        so_far = np.append(0, evidence.cumsum())
-        counts = np.diff(so_far[np.minimum([0, *map(len, prefixes)], len(so_far) - 1)])
-        marked.append(set(np.flatnonzero(counts >= max(_LEAST_COUNT, _LEAST_SHARE * counts.max())).tolist()))
+    if lexical.lexicon and terms.rows:
+        evidence = lexical.lexicon.evidence(terms.rows, prefixes[-1])
+        so_far = np.hstack([np.zeros((len(evidence), 1)), evidence.cumsum(axis=1)])
+        counts = np.diff(so_far[:, np.minimum([0, *map(len, prefixes)], evidence.shape[1])])
+        are_sources = counts >= np.maximum(_LEAST_COUNT, _LEAST_SHARE * counts.max(axis=1, keepdims=True))
+        marked += [set(own.nonzero()[0].tolist()) for own in are_sources]
     return list(filter(None, marked))
 
 

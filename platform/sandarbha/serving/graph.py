@@ -19,12 +19,16 @@ from sandarbha.serving.replicas import Gateway, Replica
 _NAME = "sandarbha"
 _USUAL_SHARE = 0.05  # of a CPU or a GPU
 _SPARE_REQUESTS = 64  # in a gateway, over what its deployments take: for pages, health checks and refusals
+# Steps never block the event loop, so Serve's own threads would only add hops. The proxy logs each request.
+_DIRECT = ("RUN_USER_CODE_IN_SEPARATE_THREAD", "RUN_ROUTER_IN_SEPARATE_LOOP")
+_ACTOR = {"runtime_env": {"env_vars": {f"RAY_SERVE_{name}": "0" for name in _DIRECT}}}
 
 
 def _options(plan: Plan, name: str) -> dict[str, Any]:
     """New replicas start before old ones stop, and the old finish what they have."""
     rollout = {"max_surge_percent": 100, "graceful_shutdown_timeout_s": plan.settings.limits.seconds}
-    return {"name": name, "max_constructor_retry_count": 3, "graceful_shutdown_wait_loop_s": 1, **rollout}
+    usual = {"max_constructor_retry_count": 3, "logging_config": {"enable_access_log": False}}
+    return {"name": name, "graceful_shutdown_wait_loop_s": 1, **rollout, **usual}
 
 
 def _resources(own: Deployment) -> dict[str, float]:
@@ -45,7 +49,7 @@ def bind(plan: Plan) -> Any:
             counts = {"min_replicas": capacity.min_replicas, "max_replicas": capacity.max_replicas}
             scaling = {"autoscaling_config": counts | {"target_ongoing_requests": capacity.concurrency / 2}}
         deployment = serve.deployment(
-            ray_actor_options=_resources(own),
+            ray_actor_options=_resources(own) | _ACTOR,
             max_ongoing_requests=capacity.concurrency,
             max_queued_requests=capacity.queue,
             **_options(plan, name) | scaling,
@@ -54,7 +58,7 @@ def bind(plan: Plan) -> Any:
         bound[name] = deployment(Replica).bind(own, handles, plan.settings.limits.seconds)
     capacities = [own.capacity for own in plan.deployments.values()]
     gateway = serve.deployment(
-        ray_actor_options={"num_cpus": _USUAL_SHARE},
+        ray_actor_options={"num_cpus": _USUAL_SHARE} | _ACTOR,
         num_replicas=plan.settings.gateways,
         max_ongoing_requests=_SPARE_REQUESTS
         + sum(own.concurrency * own.most_replicas + own.queue for own in capacities),
