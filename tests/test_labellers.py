@@ -240,10 +240,11 @@ def test_stas_bertscore_and_the_intrinsic_measures(labeller, folder, tmp_path):
     (orders / "a.txt").write_text(text := "\n".join(own for own, _ in toy_order(0, "en")))
     (tmp_path / "gold.csv").write_text(f'order,summary\na,"{text}"\n')
     options = ["--method", "lead", "--metrics", "rouge,bertscore,intrinsic", "--model", labeller, "--json"]
+    options += ["--bertscore-layer", 1]
     for name in ("--bertscore-model", "--encoder", "--coherence-model"):
         options += [name, folder / "bert"]
     done = toy.run("evaluate", "summaries", tmp_path / "gold.csv", "--orders", orders, *options)
-    (values,) = (own["values"] for own in json.loads(done.stdout or done.stderr))
+    (values,) = (own["values"] for own in json.loads(done.stdout))
     whole = {"rougeL": 1, "bertscore": 1, "similarity": 1, "compression": 0}
     assert {name: values[name] for name in whole} == pytest.approx(whole, abs=0.01)
     assert 0 < values["coherence"] < 1 and 0 < values["redundancy"] < 1

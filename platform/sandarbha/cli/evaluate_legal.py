@@ -83,6 +83,7 @@ def summaries(
     personas: Personas = None,
     summary_model: SummaryModel = None,
     bertscore_model: str | None = None,
+    bertscore_layer: int | None = None,
     encoder: Annotated[str | None, Option(help="For similarity and redundancy.")] = None,
     coherence_model: Annotated[str | None, Option(help="A BERT with its next-sentence head.")] = None,
     as_json: AsJson = False,
@@ -92,7 +93,7 @@ def summaries(
 
     from sandarbha import legal
     from sandarbha.files.location import Location
-    from sandarbha.legal.quality import evaluate_summaries
+    from sandarbha.legal.quality import MetricModels, evaluate_summaries
     from sandarbha.legal.summaries import Method
 
     names, wanted = (own.lower().replace(",", " ").split() for own in (method, metrics))
@@ -103,7 +104,7 @@ def summaries(
         for own in get_args(Method)
         if own in names
     }
-    models = {"bertscore": bertscore_model, "encoder": encoder, "coherence": coherence_model}
+    models = MetricModels(bertscore_model, bertscore_layer, encoder, coherence_model)
     scores = evaluate_summaries(
         Location.of(gold), Location.of(orders), legal.Labeller(model), summarisers, wanted, models, words
     )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,6 +30,13 @@ from sandarbha.text.normal import words
 
 METRICS = ("rouge", "bertscore", "intrinsic")
 _FIELDS = {"order": ["order", "document", "judgment", "file"], "persona": ["persona"], "summary": ["summary", "gold"]}
+
+
+class MetricModels(NamedTuple):
+    bertscore: str | None
+    layer: int | None  # of that model
+    encoder: str | None
+    coherence: str | None
 
 
 @dataclass(frozen=True)
@@ -100,10 +107,10 @@ def evaluate_summaries(
     labeller: Labeller,
     summarisers: Mapping[str, Summariser],
     metrics: Sequence[str],
-    models: Mapping[str, str | None],
+    models: MetricModels,
     words: int | None,
 ) -> list[SummaryScore]:
-    """With `words` None, each summary is as long as its gold one. `models` has bertscore, encoder and coherence."""
+    """With `words` None, each summary is as long as its gold one."""
     if unknown := set(metrics) - set(METRICS):
         raise UserError(f"Unknown metric {min(unknown)!r}. Use some of: {', '.join(METRICS)}.")
     labelled: dict[Location, LabelledOrder] = {}
@@ -118,11 +125,11 @@ def evaluate_summaries(
                 summary = summariser.summarize(order, persona, len(reference.split()) if words is None else words)
                 values = rouge(summary.text, reference) if "rouge" in metrics else {}
                 if "bertscore" in metrics:
-                    scorer = BertScore(get_language(order.language), [reference], models["bertscore"], None)
+                    scorer = BertScore(get_language(order.language), [reference], models.bertscore, models.layer)
                     values["bertscore"] = scorer.score(scorer.statistics([summary.text])[0])
                 if "intrinsic" in metrics:
                     if order.language not in intrinsic:
-                        intrinsic[order.language] = Intrinsic(order.language, models["encoder"], models["coherence"])
+                        intrinsic[order.language] = Intrinsic(order.language, models.encoder, models.coherence)
                     values |= intrinsic[order.language]([line.text for line in summary.lines], order)
                 for group in dict.fromkeys([persona, EVERYONE]):
                     found[method, group].append(values)
