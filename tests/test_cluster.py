@@ -3,9 +3,7 @@
 import json
 import subprocess
 import sys
-from contextlib import suppress
 
-import psutil
 import pytest
 import yaml
 
@@ -91,18 +89,16 @@ def rows(corpus):
     return [{key: own for key, own in row.items() if key != "sources"} for row in corpus.rows()]
 
 
-def is_running(node, name):
-    for own in family(node):
-        with suppress(psutil.Error):
-            if name in own.name():
-                return True
-    return False
+def are_reading_pages(cluster_nodes, work):
+    """Whether each runs a task after the first page is kept and before the first edition is."""
+    are_busy = any((work / "pages").files()) and all(any(titled(node, "Map(")) for node in cluster_nodes)
+    return are_busy and not any((work / "editions").files())
 
 
 @pytest.mark.slow
 def test_the_chained_job_waits_for_workers_and_outlives_them(hidden, tmp_path, bucket, model, base, shared_ray):
     for code in ("en", "kn"):
-        body = [f"<h1>{toy.text(own[:1], code)}</h1><p>{toy.text(own[1:], code)}</p>" for own in toy.paragraphs(60)]
+        body = [f"<h1>{toy.text(own[:1], code)}</h1><p>{toy.text(own[1:], code)}</p>" for own in toy.paragraphs(150)]
         pdf = print_pdf("".join(body), "body { columns: auto }")
         Location.of(tmp_path / f"pdfs/a_{code}.pdf").write(pdf)
     for name, own in {"pdfs": tmp_path / "pdfs", "encoder": model, "base": base}.items():
@@ -124,8 +120,7 @@ def test_the_chained_job_waits_for_workers_and_outlives_them(hidden, tmp_path, b
         submit("chain", bucket("pdfs"))
         while_it_runs(lambda: "Waiting for worker nodes" in cluster.job("chain", "logs")["logs"])
         first, second = cluster.add_node(1), cluster.add_node(1)
-        for node in (first, second):
-            while_it_runs(lambda node=node: is_running(node, "tesseract"))
+        while_it_runs(lambda: are_reading_pages((first, second), out / "corpus/work"))
         kill(family(second))
         second = cluster.add_node(1)
         while_it_runs(lambda: sum(own.name == "state.json" for own in (out / "sweeps").files()) > 1)

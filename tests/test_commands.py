@@ -16,6 +16,7 @@ import toy
 from sandarbha.corpus import Corpus
 from sandarbha.corpus.store import TABLES
 from sandarbha.corpus.work import MAX_TRIES
+from sandarbha.documents.tesseract import installed
 from typeset import HERE, marked_lines, print_pdf
 
 
@@ -90,7 +91,9 @@ def test_a_page_that_kills_its_worker_is_tried_a_few_times(tmp_path, model):
         f'exec {shutil.which("tesseract")} "$@"\n'
     )
     killer.chmod(0o755)
-    env = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    for name, like in dict(eng="eng", kan="kan", tam="osd").items():  # only the program reads a model such as osd
+        (tmp_path / f"{name}.traineddata").symlink_to(installed().folder / f"{like}.traineddata")
+    env = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}", "TESSDATA_PREFIX": str(tmp_path)}
     done = toy.run("corpus", "build", folder, "--out", tmp_path / "out", "--model", model, env=env)
     assert done.returncode == 2 and "Traceback" not in done.stderr
     assert "a_ta.pdf" in done.stderr and f"killed its worker {MAX_TRIES} times" in done.stderr

@@ -1,8 +1,6 @@
 """Faulty and awkward files, and the choice between the text layer and OCR."""
 
 import io
-import os
-import subprocess
 from functools import cache
 
 import pypdf
@@ -14,7 +12,6 @@ from rapidfuzz import fuzz
 from sandarbha import UserError
 from sandarbha.documents import page_files, read_document
 from sandarbha.documents.page import read_page
-from sandarbha.documents.records import PageError
 from sandarbha.documents.tesseract import Tesseract
 from sandarbha.files.location import Location
 from sandarbha.text.languages import get_language
@@ -146,21 +143,6 @@ def test_a_huge_logo_and_a_poster_are_read_at_a_capped_size(tmp_path):
     for pdf in (logo, poster):
         assert page_files.open_pages(Location.of("a.pdf"), pdf).draw(1).size < 1.01 * page_files.MAX_DRAWN_PIXELS
         assert first_page(pdf, "en")[1] == prose("en")[0]
-
-
-def test_tesseract_runs_on_one_thread_and_its_time_limit_is_reported(monkeypatch):
-    pdf, limits, run = bind(scan(typed("kn"))), [], subprocess.run
-    Tesseract().signature(get_language("kn"))
-
-    def spy(*arguments, **options):
-        limits.append(options["env"]["OMP_THREAD_LIMIT"])
-        return run(*arguments, **options)
-
-    monkeypatch.setattr(subprocess, "run", spy)
-    monkeypatch.setenv("OMP_THREAD_LIMIT", "8")
-    with pytest.raises(PageError, match=r"time limit of 0\.01 seconds"):
-        first_page(pdf, "kn", Tesseract(time_limit_seconds=0.01))
-    assert limits == ["1"] and os.environ["OMP_THREAD_LIMIT"] == "8"
 
 
 @pytest.mark.parametrize(

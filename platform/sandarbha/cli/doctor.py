@@ -33,7 +33,7 @@ def _ocr() -> Iterator[Finding]:
     from sandarbha.text.languages import LANGUAGES
 
     try:
-        yield Finding("ok", installed()[0])
+        yield Finding("ok", installed().version)
     except UserError as error:
         yield Finding("missing", str(error))
     else:

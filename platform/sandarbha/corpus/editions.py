@@ -21,7 +21,7 @@ from sandarbha.files.formats import PAGE_SUFFIXES
 from sandarbha.files.location import Location, digest
 from sandarbha.text.languages import LANGUAGES
 
-READER_VERSION = 1  # raise it when reading gives other results, so that stored pages are read again
+READER_VERSION = 2  # raise it when reading gives other results, so that stored pages are read again
 MAX_SENTENCES = 200_000
 
 

@@ -33,16 +33,28 @@ def _quantile(values: Pixels, weights: Pixels, share: float = 0.5) -> float:
     return float(values[order][np.searchsorted(np.cumsum(weights[order]), weights.sum() * share)])
 
 
+def _extents(owners: Pixels, places: Pixels, count: int) -> tuple[Pixels, Pixels]:
+    """The first place of each owner, and how far it reaches."""
+    first, last = np.full(count, places.max(initial=0), places.dtype), np.zeros(count, places.dtype)
+    np.minimum.at(first, owners, places)
+    np.maximum.at(last, owners, places)
+    return first, last - first + 1
+
+
 def _marks(paper: Pixels) -> tuple[Pixels, Pixels]:
     """Labelled pixels, and a row of left, top, right, bottom and label for each mark that could be type."""
     threshold = cv2.threshold(paper[::2, ::2], 0, 1, cv2.THRESH_OTSU)[0]
-    ink = (paper < np.clip(threshold + 25, 150, _PALEST_INK)).view(np.uint8)
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
-    left, top, width, height, area = stats.T
+    ink = paper < int(np.clip(threshold + 25, 150, _PALEST_INK))
+    count, labels = cv2.connectedComponents(ink.view(np.uint8))
+    # OpenCV's own statistics visit every pixel, and most of a page is blank.
+    inked = np.flatnonzero(ink).astype(np.int32)
+    owners, (ys, xs) = labels.ravel()[inked], np.divmod(inked, paper.shape[1])
+    (left, width), (top, height) = (_extents(owners, places, count) for places in (xs, ys))
+    area = np.bincount(owners, minlength=count)
     is_rule = ((width > 150) & (width > 14 * height)) | ((height > 90) & (height > 12 * width))
     is_frame = (np.maximum(width, height) > 100) & (area < 0.09 * width * height)
     # The edge of a tinted box leaves a pale, broken hairline.
-    is_pale = np.bincount(labels[paper < threshold - 10], minlength=count) < 0.1 * area
+    is_pale = np.bincount(owners[paper[ys, xs] < threshold - 10], minlength=count) < 0.1 * area
     is_edge = is_pale & (np.maximum(width, height) > 24) & (area < 3.5 * np.maximum(width, height))
     is_edge &= np.maximum(width, height) > 5 * np.minimum(width, height)
     keep = (area >= 5) & (height < 400) & ~is_rule & ~is_frame & ~is_edge
@@ -216,10 +228,13 @@ def _is_solid(core: Pixels) -> bool:
 def _strip(paper: Pixels, labels: Pixels, marks: Pixels) -> Strip:
     left, top = np.maximum(marks[:, :2].min(axis=0) - 2, 0)
     right, bottom = marks[:, 2:4].max(axis=0) + 2
-    own = np.isin(labels[top:bottom, left:right], marks[:, 4], kind="table").view(np.uint8)
+    is_own = np.zeros(marks[:, 4].max() + 2, np.uint8)
+    is_own[marks[:, 4]] = 1
+    own = is_own.take(labels[top:bottom, left:right], mode="clip")
     pixels = np.where(cv2.dilate(own, np.ones((3, 3), np.uint8)), paper[top:bottom, left:right], np.uint8(255))
     darkest = np.percentile(pixels[own > 0], 5)
-    pixels = np.clip((pixels - darkest) * (255 / max(250 - darkest, 1)), 0, 255).astype(np.uint8)
+    stretched = np.clip((np.arange(256) - darkest) * (255 / max(250 - darkest, 1)), 0, 255)
+    pixels = cv2.LUT(pixels, stretched.astype(np.uint8))
     core = (pixels < 128).view(np.uint8)
     baseline, size = _baseline_and_size(pixels)
     outline = np.count_nonzero(np.diff(core, axis=0)) + np.count_nonzero(np.diff(core, axis=1))

@@ -1,4 +1,4 @@
-"""Recognition by the Tesseract program."""
+"""Recognition by Tesseract's models: in this process where their network is known, and else by the program."""
 
 import io
 import os
@@ -8,14 +8,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import regex
 from PIL import Image
 
 from sandarbha.documents.engine import Reading, mean_confidence
+from sandarbha.documents.recogniser import Recogniser
 from sandarbha.documents.records import Box, PageError
 from sandarbha.documents.strips import Strip
+from sandarbha.documents.traineddata import OtherNetworkError, read_traineddata
 from sandarbha.errors import UserError
 from sandarbha.text.languages import Language
 from sandarbha.text.normal import with_atomic_chillus
@@ -27,16 +31,31 @@ _IDLE_JOINER = regex.compile(r"\u200c(?![\p{L}\p{M}])")
 _ZERO_FOR_ANUSVARA = regex.compile(r"(?<=[\p{L}\p{M}])[ంಂം]?([౦೦൦])[ంಂം]?(?!\d)")
 
 
+class Installation(NamedTuple):
+    version: str
+    models: frozenset[str]
+    folder: Path | None  # of the models; Tesseract 4 does not say
+
+
 @cache
-def installed() -> tuple[str, frozenset[str]]:
-    """Tesseract's version and the languages it has data for."""
+def installed() -> Installation:
     if not shutil.which("tesseract"):
         raise UserError("Tesseract is not installed. Run `apt-get install tesseract-ocr` or `brew install tesseract`.")
     version, languages = (
         subprocess.run(["tesseract", flag], capture_output=True, text=True, check=False).stdout.splitlines()
         for flag in ("--version", "--list-langs")
     )
-    return version[0], frozenset(languages[1:])
+    folder = regex.search('"(.+)"', "".join(languages[:1]))
+    return Installation(version[0], frozenset(languages[1:]), Path(folder[1]) if folder else None)
+
+
+@cache
+def _recogniser(model: str) -> Recogniser | None:
+    folder = installed().folder
+    try:
+        return Recogniser(read_traineddata(folder / f"{model}.traineddata")) if folder else None
+    except OtherNetworkError:
+        return None
 
 
 @dataclass(frozen=True)
@@ -44,7 +63,7 @@ class Tesseract:
     time_limit_seconds: float = 120
 
     def signature(self, language: Language) -> str:
-        version, models = installed()
+        version, models, _ = installed()
         for model in (language.tesseract, "eng"):
             if model not in models:
                 raise UserError(
@@ -73,9 +92,17 @@ class Tesseract:
         return mended
 
     def _run(self, strips: Sequence[Strip], model: str) -> list[list[Reading]]:
-        """Each strip is a frame of one TIFF, so the model loads once and Tesseract does no layout of its own."""
         if not strips:
             return []
+        try:
+            recogniser, limit = _recogniser(model), self.time_limit_seconds
+            lines = recogniser.read(strips, limit) if recogniser else self._run_program(strips, model)
+        except (TimeoutError, subprocess.TimeoutExpired):
+            raise PageError(f"Tesseract hit its time limit of {self.time_limit_seconds:g} seconds") from None
+        return [[word._replace(text=_respelt(word.text)) for word in line] for line in lines]
+
+    def _run_program(self, strips: Sequence[Strip], model: str) -> list[list[Reading]]:
+        """Each strip is a frame of one TIFF, so the model loads once and Tesseract does no layout of its own."""
         margins = [max(2, round(0.25 * strip.size)) for strip in strips]
         frames = [
             Image.fromarray(np.pad(strip.pixels, margin, constant_values=255))
@@ -84,18 +111,15 @@ class Tesseract:
         tiff = io.BytesIO()
         frames[0].save(tiff, "TIFF", save_all=True, append_images=frames[1:], dpi=(300, 300))
         options = ["-l", model, "--psm", "7", "-c", "tessedit_do_invert=0", "-c", "tessedit_create_tsv=1"]
-        try:
-            done = subprocess.run(
-                ["tesseract", "stdin", "stdout", *options],
-                input=tiff.getvalue(),
-                capture_output=True,
-                timeout=self.time_limit_seconds,
-                # Tesseract's threads spin against each other when several run at once.
-                env=os.environ | {"OMP_THREAD_LIMIT": "1"},
-                check=False,
-            )
-        except subprocess.TimeoutExpired:
-            raise PageError(f"Tesseract hit its time limit of {self.time_limit_seconds:g} seconds") from None
+        done = subprocess.run(
+            ["tesseract", "stdin", "stdout", *options],
+            input=tiff.getvalue(),
+            capture_output=True,
+            timeout=self.time_limit_seconds,
+            # Tesseract's threads spin against each other when several run at once.
+            env=os.environ | {"OMP_THREAD_LIMIT": "1"},
+            check=False,
+        )
         if done.returncode:
             raise PageError(f"Tesseract ended with code {done.returncode}: {done.stderr.decode()[-200:].strip()}")
         lines: list[list[Reading]] = [[] for _ in strips]
@@ -106,7 +130,7 @@ class Tesseract:
                 box = strips[index].box
                 start = box.left + int(left) - margins[index]
                 edges = (min(max(edge, box.left), box.right) for edge in (start, start + int(width)))
-                lines[index].append(Reading(_respelt(text), next(edges), next(edges), float(confidence)))
+                lines[index].append(Reading(text, next(edges), next(edges), float(confidence)))
         return lines
 
 

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, TypeVar
 
 from sandarbha.errors import UserError
 from sandarbha.runtime.cluster import quieten_ray, restore_user_home
-from sandarbha.runtime.nodes import fit_resources, live_nodes, total, wait_for
+from sandarbha.runtime.nodes import fit_resources, live_nodes, possible_nodes, total, wait_for
 from sandarbha.runtime.progress import progress_bars
 
 Item = TypeVar("Item")
@@ -47,6 +47,7 @@ def _dataset(items: Sequence[Any]) -> Any:
 
     context = ray.data.DataContext.get_current()
     context.enable_progress_bars = context.print_on_execution_start = False
+    context.op_resource_reservation_enabled = False  # it would hold back tasks until a CPU is free
     quieten_ray()
     rows = [{"index": index, "item": pickle.dumps(item)} for index, item in enumerate(items)]
     return ray.data.from_items(rows, override_num_blocks=min(len(rows), _MAX_BLOCKS))
@@ -103,5 +104,8 @@ class Stages:
         if not items:
             return []
         wait_for("CPU")
-        pool = ray.data.TaskPoolStrategy(size=self.cpus and min(self.cpus, len(items)))
+        # Ray Data looks for finished tasks ten times a second. A task in waiting keeps a CPU busy until it does.
+        room = total(possible_nodes(), "CPU")
+        most = self.cpus if self.cpus and self.cpus < room else 2 * max(room, 1)
+        pool = ray.data.TaskPoolStrategy(size=min(most, len(items)))
         return _collect(label, _dataset(items).map(loader.apply, compute=pool, num_cpus=1), len(items))
