@@ -7,8 +7,9 @@ from typer import Argument, Option
 from sandarbha import DEFAULT_ENCODER
 from sandarbha.cli.evaluate import score_tables
 from sandarbha.cli.logs import native_output_logged
-from sandarbha.cli.options import Engine, ForceOcr, Model
+from sandarbha.cli.options import AsJson, Engine, ForceOcr, Model
 from sandarbha.cli.training import Overrides
+from sandarbha.evaluation.tables import to_json
 
 
 def chain(
@@ -19,14 +20,14 @@ def chain(
     engine: Engine = "tesseract",
     force_ocr: ForceOcr = False,
     model: Model = DEFAULT_ENCODER,
+    as_json: AsJson = False,
 ) -> None:
     """Build a corpus, sweep translators on it, and score the best. Run it again, and finished stages are skipped."""
     from sandarbha.corpus import Settings
     from sandarbha.files.location import Location
-    from sandarbha.translation import Score
     from sandarbha.workflows.chain import run_chain
 
     settings = Settings(engine=engine, force_ocr=force_ocr, model=model)
     with native_output_logged():
         scores = run_chain([inputs], Location.of(out), config, overrides or (), settings)
-    print(score_tables([Score(**own) for own in scores]))
+    print(to_json(scores) if as_json else score_tables(scores))

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from sandarbha import DEFAULT_ENCODER
 from sandarbha.cli.evaluate import ratings
 from sandarbha.cli.logs import native_output_logged
-from sandarbha.cli.options import Engine, ForceOcr, Model
+from sandarbha.cli.options import Cpus, Engine, ForceOcr, Gpus, Model
 from sandarbha.errors import UserError
 
 app = typer.Typer(no_args_is_help=True, help="Build, export and rate aligned corpora.")
@@ -46,8 +46,8 @@ def build(
     ] = False,
     max_tokens: Annotated[int | None, Option(help="Reject groups with a longer text, such as 512.")] = None,
     tokenizer: Annotated[str | None, Option(help="The tokenizer that counts. By default, the model's.")] = None,
-    cpus: Annotated[int | None, Option(min=1, help="CPUs to use. By default, all.")] = None,
-    gpus: Annotated[int | None, Option(min=0, help="GPUs to use. By default, all.")] = None,
+    cpus: Cpus = None,
+    gpus: Gpus = None,
 ) -> None:
     """Turn parallel PDFs, page images or text files into an aligned corpus."""
     from sandarbha.corpus import Settings, build_corpus

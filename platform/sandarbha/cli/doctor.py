@@ -63,12 +63,15 @@ def _models() -> Iterator[Finding]:
 
 
 def _extras() -> Iterator[Finding]:
-    for extra, purpose, modules in (
-        ("train", "Training", ("deepspeed", "peft", "tensorboard", "datasets")),
-        ("translate", "Scoring translations", ("sacrebleu", "indicnlp", "spacy")),
-    ):
+    purposes = {
+        "train": "Training",
+        "translate": "Scoring translations",
+        "legal": "Labelling orders",
+        "serve": "Serving",
+    }
+    for extra, purpose in purposes.items():
         try:
-            require_extra(extra, *modules)
+            require_extra(extra)
             yield Finding("ok", purpose)
         except UserError as error:
             yield Finding("optional", f"{purpose}: {error}")

@@ -1,16 +1,14 @@
 """The `evaluate` commands."""
 
-import json
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from typer import Argument, Option
 
-from sandarbha.cli.options import AsJson, Beam, Columns, Device, Precision, named_columns
+from sandarbha.cli.options import AsJson, Beam, Columns, Device, Precision, Several, named_columns
 from sandarbha.errors import UserError
-from sandarbha.evaluation.tables import figure, text_table
+from sandarbha.evaluation.tables import figure, text_table, to_json
 
 if TYPE_CHECKING:
     from sandarbha.retrieval import RunScore
@@ -18,7 +16,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer(no_args_is_help=True, help="Score models, and make the papers' tables.")
 
-Several = list[str] | None
 _SIGNIFICANT = 0.05
 
 
@@ -79,7 +76,7 @@ def translation(
         raise UserError("Give DATA or --reference and --source, not both.")
     tests = comparison.segments(data, reference, source, sources or [], targets or [], split)
     scores = comparison.run(tests, sheet, sheet_size)
-    print(json.dumps([asdict(score) for score in scores], ensure_ascii=False) if as_json else score_tables(scores))
+    print(to_json(scores) if as_json else score_tables(scores))
 
 
 @app.command()
@@ -98,7 +95,7 @@ def retrieval(
 
     scores = evaluate_runs(list(dict.fromkeys(runs)), qrels, corpus=corpus, columns=named_columns(column))
     if as_json:
-        print(json.dumps([asdict(score) for score in scores], ensure_ascii=False))
+        print(to_json(scores))
         return
     cells = {(own.run, own.metric): _cell(own) for own in scores}
     for cutoff in CUTOFFS:
@@ -125,7 +122,7 @@ def relatedness(
     if out:
         Location.of(out).write(found.heat_map().encode())
     if as_json:
-        print(json.dumps(asdict(found)))
+        print(to_json(found))
         return
     for name, table in found.measures.items():
         rows = [[one, *(figure(name, table[one].get(other)) for other in found.languages)] for one in found.languages]
@@ -134,13 +131,16 @@ def relatedness(
 
 
 @app.command()
-def ratings(sheets: Annotated[list[str], Argument(help="Filled-in samples.")]) -> None:
+def ratings(sheets: Annotated[list[str], Argument(help="Filled-in samples.")], as_json: AsJson = False) -> None:
     """Summarise people's ratings, normalised to 0-1 (the thesis's tables 3.4 and 4.2)."""
     from sandarbha.evaluation.ratings import read_ratings
 
-    table = read_ratings(sheets)
-    print("pair   rated unrated   mean     sd    min    max  mean of 5")
-    for pair, rated in table.items():
+    header, rows = ["pair", "rated", "unrated", "mean", "sd", "min", "max", "mean of 5"], []
+    for pair, rated in read_ratings(sheets).items():
         own = rated.normalised
-        figures = (own.mean, own.deviation, own.low, own.high, rated.given.mean) if own.count else ()
-        print(f"{pair:<6} {own.count:>5} {rated.unrated:>7}" + "".join(f"{figure:>7.3f}" for figure in figures))
+        figures = (own.mean, own.deviation, own.low, own.high, rated.given.mean)
+        rows.append([pair, own.count, rated.unrated, *(value if own.count else None for value in figures)])
+    if as_json:
+        print(to_json([dict(zip((name.replace(" ", "_") for name in header), row, strict=True)) for row in rows]))
+    else:
+        print(text_table(header, [[f"{own:.3f}" if isinstance(own, float) else own for own in row] for row in rows]))

@@ -11,7 +11,7 @@ from sandarbha.cli.legal import Labeller, Personas, SummaryModel
 from sandarbha.cli.logs import native_output_logged
 from sandarbha.cli.options import AsJson
 from sandarbha.errors import UserError
-from sandarbha.evaluation.tables import text_table
+from sandarbha.evaluation.tables import text_table, to_json
 
 if TYPE_CHECKING:
     from sandarbha.legal import RoleScores
@@ -70,7 +70,7 @@ def roles(
     else:
         scores = legal.score_roles(*labelled_by(legal.Labeller(model), read_labelled([data])))
     record = asdict(scores) | {"runs": [own.headline() for own in runs]}
-    print(json.dumps(record, ensure_ascii=False) if as_json else _tables(scores, runs, bool(seeds)))
+    print(to_json(record) if as_json else _tables(scores, runs, bool(seeds)))
 
 
 def summaries(
@@ -112,4 +112,4 @@ def summaries(
         [own.persona, own.method, own.summaries, *(f"{value:.3f}" for value in own.values.values())] for own in scores
     ]
     table = text_table(["persona", "method", "summaries", *scores[0].values], rows, labels=2)
-    print(json.dumps(list(map(asdict, scores)), ensure_ascii=False) if as_json else table)
+    print(to_json(scores) if as_json else table)

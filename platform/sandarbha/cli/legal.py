@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from sandarbha import DEFAULT_ENCODER
 from sandarbha.cli.logs import native_output_logged
-from sandarbha.cli.options import AsJson
+from sandarbha.cli.options import TRANSLATOR_HELP, AsJson
 from sandarbha.errors import UserError
 from sandarbha.evaluation.tables import text_table
 
@@ -112,7 +112,7 @@ def setup(
 def translate(
     data: Annotated[str, Argument(help="Labelled documents.")],
     to: Annotated[str, Option(help="Languages, such as kn,ml,ta,te.")],
-    translator: Annotated[str, Option(help="A translator's name or folder, `google`, or a LibreTranslate URL.")],
+    translator: Annotated[str, Option(help=TRANSLATOR_HELP)],
     out: Annotated[str, Option(help="It gets a folder for each language, and a sample for people to rate.")],
     similarity_model: Annotated[str, Option(help="For the cosines with the source.")] = DEFAULT_ENCODER,
 ) -> None:

@@ -16,8 +16,12 @@ Precision = Annotated[
 ]
 Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="By default, a GPU if there is one.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON instead of a table.")]
+Cpus = Annotated[int | None, Option(min=1, help="CPUs to use. By default, all.")]
+Gpus = Annotated[int | None, Option(min=0, help="GPUs to use. By default, all.")]
+TRANSLATOR_HELP = "A translator's name or folder, `google`, or a LibreTranslate URL."
+Several = list[str] | None
 Columns = Annotated[
-    list[str] | None, Option("--column", help="Your name for a table's column, as in text=shloka. May be repeated.")
+    Several, Option("--column", help="Your name for a table's column, as in text=shloka. May be repeated.")
 ]
 
 _FIELDS = {own: own for own in ("id", "text", "title", "chapter", "verse", "query", "label", "book", "translation")}

@@ -1,15 +1,14 @@
 """The `lexicon`, `index` and `search` commands."""
 
-import json
 import sys
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 from typer import Argument, Option
 
-from sandarbha.cli.options import AsJson, Columns, named_columns
+from sandarbha.cli.options import TRANSLATOR_HELP, AsJson, Columns, Cpus, Gpus, Several, named_columns
 from sandarbha.errors import UserError
+from sandarbha.evaluation.tables import to_json
 
 if TYPE_CHECKING:
     from sandarbha.retrieval import Hit
@@ -21,8 +20,7 @@ Scheme = Annotated[
     Literal["iast", "hk", "itrans", "slp1"] | None,
     Option(case_sensitive=False, help="The scheme of Sanskrit in Latin letters. By default, it is detected."),
 ]
-Translator = Annotated[str | None, Option(help="A translator's name or folder, `google`, or a LibreTranslate URL.")]
-Several = list[str] | None
+Translator = Annotated[str | None, Option(help=TRANSLATOR_HELP)]
 
 
 @lexicon_app.command()
@@ -62,8 +60,8 @@ def build(
         bool | None, Option("--approximate/--exact", help="How FAISS searches. By default, as the size suits.")
     ] = None,
     fresh: Annotated[bool, Option("--fresh", help="Drop the documents and settings that the index has.")] = False,
-    cpus: Annotated[int | None, Option(help="By default, all.")] = None,
-    gpus: Annotated[int | None, Option(help="By default, all.")] = None,
+    cpus: Cpus = None,
+    gpus: Gpus = None,
 ) -> None:
     """Index a collection, or add to an index."""
     from sandarbha.cli.logs import native_output_logged
@@ -145,6 +143,6 @@ def search(
         return
     hits = opened.search(query or "", top or 10, verses=verses, iast=iast, devanagari=devanagari)
     if as_json:
-        print(json.dumps([asdict(hit) for hit in hits], ensure_ascii=False))
+        print(to_json(hits))
     else:
         _show(hits)

@@ -19,7 +19,9 @@ def serve(
     config: Annotated[str | None, Argument(help="A YAML file of models, replicas and limits.")] = None,
     translator: Annotated[list[str] | None, Option(help="A translator's name or folder. May be repeated.")] = None,
     labeller: Annotated[str | None, Option(help="A labeller's folder.")] = None,
-    summariser: Annotated[str | None, Option(help="A model for abstractive summaries, such as BART.")] = None,
+    summariser: Annotated[
+        str | None, Option("--summariser", "--summary-model", help="For abstractive summaries, such as BART.")
+    ] = None,
     index: Annotated[str | None, Option(help="A folder from `index build`.")] = None,
     reranker: Annotated[str | None, Option(help="A cross-encoder for search.")] = None,
     host: Annotated[str, Option(help="Any other address needs SANDARBHA_API_KEYS, or --no-api-key.")] = "127.0.0.1",
@@ -27,7 +29,7 @@ def serve(
     no_api_key: Annotated[bool, Option("--no-api-key", help="Answer anyone who can reach the address.")] = False,
 ) -> None:
     """Serve translation, legal labelling and search over HTTP, with a page to try them. Ctrl-C stops it."""
-    require_extra("serve", "fastapi_offline", "python_multipart", "uvicorn")
+    require_extra("serve")
     from sandarbha.files.configs import merged, read_config
     from sandarbha.files.location import Location
     from sandarbha.serving.graph import serving

@@ -1,7 +1,5 @@
 """The `train` and `tune` commands."""
 
-import json
-from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -10,7 +8,7 @@ from typer import Argument
 from sandarbha.cli.logs import native_output_logged
 from sandarbha.cli.options import AsJson
 from sandarbha.errors import UserError
-from sandarbha.evaluation.tables import figure, text_table
+from sandarbha.evaluation.tables import figure, text_table, to_json
 
 Config = Annotated[str, Argument(help="A recipe, such as configs/translation/laptop.yaml.")]
 Overrides = Annotated[list[str] | None, Argument(help="key=value, such as training.epochs=3.")]
@@ -51,7 +49,7 @@ def tune(config: Config, overrides: Overrides = None, as_json: AsJson = False) -
         for own in results
     ]
     table = text_table(["group", "trial", "state", "step", *map(" ".join, columns)], rows, labels=3)
-    print(json.dumps([asdict(result) for result in results], ensure_ascii=False) if as_json else table)
+    print(to_json(results) if as_json else table)
     for result in results:
         if result.state == "best":
             typer.echo(f"Best on dev for {result.group}: {result.folder}", err=True)

@@ -8,10 +8,9 @@ from typer import Argument, Option
 
 from sandarbha import DEFAULT_TRANSLATOR
 from sandarbha.cli.logs import native_output_logged
-from sandarbha.cli.options import Beam, Device, Precision
+from sandarbha.cli.options import TRANSLATOR_HELP, Beam, Device, Precision
 from sandarbha.errors import UserError
 
-MODEL_HELP = f"A name, a folder, `google`, or a LibreTranslate URL. By default, {DEFAULT_TRANSLATOR}."
 _CHUNK_LINES = 512
 
 
@@ -19,7 +18,7 @@ def translate(
     source: Annotated[str, Option("--from", help="The text's language, such as kn or Kannada.")],
     target: Annotated[str, Option("--to", help="The language to write.")],
     file: Annotated[str, Argument(help="Text with a paragraph on each line. By default, stdin.")] = "-",
-    model: Annotated[str | None, Option(help=MODEL_HELP)] = None,
+    model: Annotated[str | None, Option(help=f"{TRANSLATOR_HELP} By default, {DEFAULT_TRANSLATOR}.")] = None,
     beam: Beam = 4,
     precision: Precision = "auto",
     device: Device = "auto",

@@ -1,6 +1,8 @@
-"""Results as plain text tables."""
+"""Results as plain text tables, or as JSON."""
 
+import json
 from collections.abc import Sequence
+from dataclasses import asdict
 
 _FRACTIONS = ("comet", "bertscore", "loss", "accuracy", "macro_f1", "weighted_f1")
 
@@ -16,6 +18,10 @@ def text_table(header: Sequence[str], rows: Sequence[Sequence[object]], labels: 
         ).rstrip()
         for line in lines
     )
+
+
+def to_json(results: object) -> str:
+    return json.dumps(results, ensure_ascii=False, default=asdict)
 
 
 def figure(metric: str, value: float | None) -> str:

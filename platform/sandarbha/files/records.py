@@ -1,12 +1,12 @@
 """Rows with named fields, from CSV, JSON Lines or Parquet alike."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pydantic_core import from_json
 
 from sandarbha.errors import UserError
 from sandarbha.files.lines import read_lines
@@ -22,9 +22,9 @@ def json_lines(file: Location) -> Iterator[tuple[int, Mapping[str, Any]]]:
     for number, line in enumerate(read_lines(file), 1):
         try:
             if line:
-                yield number, dict(json.loads(line))
-        except (ValueError, TypeError, RecursionError):
-            raise UserError(f"{file}, line {number}: is not a JSON object.") from None
+                yield number, dict(from_json(line))
+        except (ValueError, TypeError) as error:
+            raise UserError(f"{file}, line {number}: is not a JSON object ({error}).") from None
 
 
 def parquet_rows(file: Location) -> Iterator[tuple[int, Mapping[str, Any]]]:

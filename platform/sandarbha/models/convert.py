@@ -2,7 +2,6 @@
 
 import json
 import logging
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -11,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from sandarbha.errors import UserError
 from sandarbha.files.location import digest
 from sandarbha.models.hub import ModelRef, cache_folder, made_once
+from sandarbha.runtime.programs import run_program
 
 log = logging.getLogger(__name__)
 
@@ -30,11 +29,8 @@ def prepare(model: ModelRef) -> Path:
     def convert(folder: Path) -> None:
         log.info("Fetching and converting %s. This happens once.", model.name)
         # A process of its own gives back the gigabytes that torch and the float weights take.
-        command = [sys.executable, "-m", __name__, model.name, model.revision, str(folder)]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
-        if done.returncode:
-            cause = (done.stderr.strip().splitlines() or [f"exit code {done.returncode}"])[-1]
-            raise UserError(f"Model {model.name!r} does not load in sentence-transformers ({cause}).")
+        failure = f"Model {model.name!r} does not load in sentence-transformers"
+        run_program(failure, sys.executable, "-m", __name__, model.name, model.revision, folder)
 
     return made_once(converted_folder(model), convert)
 

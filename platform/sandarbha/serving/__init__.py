@@ -10,7 +10,7 @@ __all__ = ["application"]
 
 def application(args: Mapping[str, Any]) -> Any:
     """For `serve.run`, and as the `import_path` of a Serve config. `args` has the keys of docs/serving.md."""
-    require_extra("serve", "fastapi_offline", "python_multipart", "uvicorn")
+    require_extra("serve")
     from sandarbha.serving.graph import bind
     from sandarbha.serving.plan import make_plan
 

@@ -3,7 +3,6 @@
 import json
 import logging
 import os
-import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -13,22 +12,19 @@ from pathlib import Path
 import filelock
 import numpy as np
 
-from sandarbha.errors import UserError
 from sandarbha.evaluation.metric import Mean, Statistics
 from sandarbha.files.location import digest
 from sandarbha.models.hub import cache_folder
+from sandarbha.runtime.programs import run_program
 
 log = logging.getLogger(__name__)
 
 COMET = "unbabel-comet==2.2.7"
 
 
-def _run(purpose: str, *command: object) -> None:
+def _run(failure: str, *command: object) -> None:
     outside = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, env=outside, check=False)
-    if done.returncode:
-        cause = (done.stderr.strip().splitlines() or [f"exit code {done.returncode}"])[-1]
-        raise UserError(f"{purpose} ({cause}).")
+    run_program(failure, *command, environment=outside)
 
 
 def comet_python() -> Path:

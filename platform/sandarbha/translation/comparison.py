@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sandarbha.errors import UserError
 from sandarbha.evaluation.ratings import refuse_existing_sheet, write_sheet
@@ -20,20 +20,20 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Comparison:
     models: Sequence[str]
-    hypothesis_files: Sequence[str]
-    metrics: Metrics
-    beam: int
-    precision: Precision
-    device: Device
+    hypothesis_files: Sequence[str] = ()
+    metrics: Metrics = field(default_factory=Metrics)
+    beam: int = 4
+    precision: Precision = "auto"
+    device: Device = "auto"
 
     def segments(
         self,
-        data: str | None,
-        reference: str | None,
-        source: str | None,
-        sources: Sequence[str],
-        targets: Sequence[str],
-        split: str | None,
+        data: str | None = None,
+        reference: str | None = None,
+        source: str | None = None,
+        sources: Sequence[str] = (),
+        targets: Sequence[str] = (),
+        split: str | None = None,
     ) -> list[Segments]:
         if not (self.models or self.hypothesis_files):
             raise UserError("Name what to score, with --model or --hypothesis.")
@@ -52,7 +52,7 @@ class Comparison:
             raise UserError(f"There are no test rows for {empty[0]}. Name other data, or another --split.")
         return tests
 
-    def run(self, tests: Sequence[Segments], sheet: str | None, sheet_size: int) -> list[Score]:
+    def run(self, tests: Sequence[Segments], sheet: str | None = None, sheet_size: int = 50) -> list[Score]:
         if sheet:
             refuse_existing_sheet(Location.of(sheet))
             if not tests[0].sources:

@@ -13,7 +13,7 @@ from sandarbha.files.configs import read_config, recipe_file, with_values
 from sandarbha.files.location import Location, digest
 from sandarbha.runtime.cluster import ray_session
 from sandarbha.runtime.stages import Stages
-from sandarbha.translation import Metrics
+from sandarbha.translation import Score
 from sandarbha.translation.comparison import Comparison
 from sandarbha.workflows.tune import read_sweep, tune
 
@@ -37,15 +37,15 @@ def _corpus(inputs: Sequence[str], out: Location, settings: Settings) -> dict[st
 
 
 def _scores(winner: tuple[str, Location]) -> list[dict[str, Any]]:
-    comparison, (source, target) = Comparison([winner[1].uri], [], Metrics(), 4, "auto", "auto"), winner[0].split("-")
-    tests = comparison.segments(None, None, None, [source], [target], None)
-    return [asdict(own) for own in comparison.run(tests, None, 1)]
+    direction, model = winner
+    comparison, (source, target) = Comparison([model.uri]), direction.split("-")
+    return [asdict(own) for own in comparison.run(comparison.segments(sources=[source], targets=[target]))]
 
 
 def run_chain(
     inputs: Sequence[str], out: Location, config: str, overrides: Sequence[str], settings: Settings
-) -> list[dict[str, Any]]:
-    """Returns each direction's scores, with the fields of `evaluate translation --json`."""
+) -> list[Score]:
+    """Returns the scores of each direction's best model."""
     corpus, tree = out / "corpus", read_config(file := recipe_file(config), overrides)
     recipes = read_sweep(with_values(tree, {"data.train": corpus.uri, "output": out.uri}), file)[1].values()
     if any(own[-1].task != "translation" for own in recipes):  # a mistake shows before the build, not after it
@@ -63,4 +63,4 @@ def run_chain(
             raise UserError(f"No trial finished with a dev score. See {out / 'sweep.json'}.")
         winners = [(direction, sweep / folder) for direction, folder in best.items()]
         evaluate = partial(Stages.fitted().map_with_model, "Evaluating", lambda: _scores, winners)
-        return [own for each in _once(out / "evaluation.json", key, evaluate) for own in each]
+        return [Score(**own) for each in _once(out / "evaluation.json", key, evaluate) for own in each]

@@ -72,7 +72,7 @@ class Checker:
     """Remembers what it has checked, so that a sweep's trials read their data once."""
 
     def __init__(self) -> None:
-        require_extra("train", "deepspeed", "peft", "tensorboard", "tensorboardX")
+        require_extra("train")
         self._checked: list[Experiment] = []
 
     def check(self, recipes: Sequence[Recipe]) -> list[Experiment]:
