@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from sandarbha.files.location import digest
+from sandarbha.models import last_layer
 from sandarbha.models.hub import ModelRef, cache_folder, made_once
 from sandarbha.runtime.programs import run_program
 
@@ -20,7 +21,7 @@ _INT8_ARCHITECTURES = {"bert", "xlm-roberta", "distilbert"}
 
 
 def converted_folder(model: ModelRef) -> Path:
-    return cache_folder() / "encoders" / f"{Path(model.name).name}-{digest(model.name, model.revision, 1)}"
+    return cache_folder() / "encoders" / f"{Path(model.name).name}-{digest(model.name, model.revision, 2)}"
 
 
 def prepare(model: ModelRef) -> Path:
@@ -74,10 +75,16 @@ def _convert(model: ModelRef, folder: Path) -> None:
         def load_tokenizer(self, *_: object, **__: object) -> Any:
             return encoder.tokenizer
 
-    if head and network.config.model_type in _INT8_ARCHITECTURES and not encoder.default_prompt_name:
+    config = network.config
+    if head and config.model_type in _INT8_ARCHITECTURES and not encoder.default_prompt_name:
+        is_deep_bert = config.model_type == "bert" and config.hidden_act == "gelu" and config.num_hidden_layers > 1
+        apart = last_layer.take_off(network) if is_deep_bert and head[0]["pooling"] == "cls" else {}
         with tempfile.TemporaryDirectory() as config_folder:
-            network.config.save_pretrained(config_folder)
+            config.save_pretrained(config_folder)
             LoadedConverter(config_folder).convert(str(folder), quantization="int8")
+        (folder / "vocabulary.json").write_text("[]")  # it is given ids, and LaBSE's list takes a second to load
+        if apart:
+            np.savez(folder / last_layer.FILE, **apart)
         np.savez(folder / "head.npz", **head[1])
         settings |= head[0] | {"int8": True}
     folder.mkdir(exist_ok=True)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from sandarbha.models import last_layer
 from sandarbha.models.convert import load_float_model, prepare
 from sandarbha.models.hub import ModelRef
 
@@ -56,12 +57,15 @@ class _Int8Network:
         self._encoder = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=threads)
         self._settings = _settings(folder)
         self._head = dict(np.load(folder / "head.npz"))
+        self._last = last_layer.LastLayer(folder) if (folder / last_layer.FILE).is_file() else None
 
-    def states(self, batch: list[list[int]]) -> NDArray[Any]:
-        return np.array(self._encoder.forward_batch(batch).last_hidden_state)
+    def states(self, batch: list[list[int]], first_only: bool = False) -> NDArray[Any]:
+        states = np.array(self._encoder.forward_batch(batch).last_hidden_state)
+        return self._last(states, list(map(len, batch)), 1 if first_only else states.shape[1]) if self._last else states
 
     def __call__(self, batch: list[list[int]]) -> NDArray[Any]:
-        pooled = _pool(self.states(batch), batch, self._settings["pooling"])
+        pooling = self._settings["pooling"]
+        pooled = _pool(self.states(batch, first_only=pooling == "cls"), batch, pooling)
         for index, activation in enumerate(self._settings["activations"]):
             # einsum, because a BLAS thread pool would spin against CTranslate2's.
             pooled = np.einsum("bi,oi->bo", pooled, self._head[f"weight{index}"]) + self._head[f"bias{index}"]
