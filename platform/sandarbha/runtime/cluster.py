@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import DEFAULT, patch
 
 from sandarbha.errors import UserError
 
@@ -19,6 +20,8 @@ _QUIET = {
     "RAY_TRAIN_ENABLE_PREEMPTION_WATCHER": "0",  # one process less to start, with no other node to lose
     "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
 }
+# One machine has no use for these processes, which take seconds to start. Ray has no switch for them.
+_IDLE_HELPERS = dict.fromkeys(("start_monitor", "start_api_server", "start_log_monitor"), DEFAULT)
 
 
 @contextmanager
@@ -60,12 +63,12 @@ def quiet_environment(home: str | os.PathLike[str]) -> dict[str, str]:
 def _private_ray(cpus: int | None) -> Iterator[None]:
     with tempfile.TemporaryDirectory(prefix="sandarbha-ray-") as home, _environment(_QUIET):
         import ray
-        from ray._private import ray_constants
+        from ray._private import node, ray_constants
 
         # The constant is fixed when Ray is imported, which the calling program may have done already.
         was_cluster, ray_constants.ENABLE_RAY_CLUSTER = ray_constants.ENABLE_RAY_CLUSTER, False
         try:
-            with _environment(quiet_environment(home)):
+            with _environment(quiet_environment(home)), patch.multiple(node.Node, **_IDLE_HELPERS):
                 ray.init(
                     address="local",
                     num_cpus=cpus,

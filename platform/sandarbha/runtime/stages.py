@@ -48,6 +48,7 @@ def _dataset(items: Sequence[Any]) -> Any:
     context = ray.data.DataContext.get_current()
     context.enable_progress_bars = context.print_on_execution_start = False
     context.op_resource_reservation_enabled = False  # it would hold back tasks until a CPU is free
+    context.execution_no_progress_timeout_s = -1  # a lost spot node may take longer than its half hour to come back
     quieten_ray()
     rows = [{"index": index, "item": pickle.dumps(item)} for index, item in enumerate(items)]
     return ray.data.from_items(rows, override_num_blocks=min(len(rows), _MAX_BLOCKS))
