@@ -1,6 +1,6 @@
 """Finding the strips of ink that are lines of text, so that the OCR engine has only to recognise them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -27,6 +27,12 @@ class Strip:
     def word(self, text: str, left: float, right: float) -> Word:
         return Word(text, left, right, self.baseline, self.size, self.stroke)
 
+    def between(self, left: float, right: float) -> "Strip":
+        box = self.box._replace(left=max(left, self.box.left), right=min(right, self.box.right))
+        return replace(
+            self, box=box, pixels=self.pixels[:, int(box.left - self.box.left) : int(box.right - self.box.left)]
+        )
+
 
 def _quantile(values: Pixels, weights: Pixels, share: float = 0.5) -> float:
     order = np.argsort(values)
@@ -45,8 +51,10 @@ def _marks(paper: Pixels) -> tuple[Pixels, Pixels]:
     """Labelled pixels, and a row of left, top, right, bottom and label for each mark that could be type."""
     threshold = cv2.threshold(paper[::2, ::2], 0, 1, cv2.THRESH_OTSU)[0]
     ink = paper < int(np.clip(threshold + 25, 150, _PALEST_INK))
-    count, labels = cv2.connectedComponents(ink.view(np.uint8))
-    # OpenCV's own statistics visit every pixel, and most of a page is blank.
+    # Most of a page is blank. So each run of blank rows is labelled as one, and OpenCV's statistics are not used.
+    is_inked, labels = ink.any(axis=1), np.zeros(paper.shape, np.int32)
+    rows = is_inked | np.r_[True, is_inked[:-1]]
+    count, labels[rows] = cv2.connectedComponents(ink[rows].view(np.uint8))
     inked = np.flatnonzero(ink).astype(np.int32)
     owners, (ys, xs) = labels.ravel()[inked], np.divmod(inked, paper.shape[1])
     (left, width), (top, height) = (_extents(owners, places, count) for places in (xs, ys))

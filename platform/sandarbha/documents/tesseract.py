@@ -5,9 +5,9 @@ import os
 import shutil
 import subprocess
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from PIL import Image
 
 from sandarbha.documents.engine import Reading, mean_confidence
 from sandarbha.documents.recogniser import Recogniser
-from sandarbha.documents.records import Box, PageError
+from sandarbha.documents.records import PageError
 from sandarbha.documents.strips import Strip
 from sandarbha.documents.traineddata import OtherNetworkError, read_traineddata
 from sandarbha.errors import UserError
@@ -74,8 +74,16 @@ class Tesseract:
 
     def recognise(self, strips: Sequence[Strip], language: Language, *, is_probe: bool = False) -> list[list[Reading]]:
         self.signature(language)
+        if is_probe:
+            return self._in_pieces(strips, language.tesseract)
         lines = self._run(strips, language.tesseract)
-        return lines if is_probe or language.tesseract == "eng" else self._with_english(strips, lines)
+        return lines if language.tesseract == "eng" else self._with_english(strips, lines)
+
+    def _in_pieces(self, strips: Sequence[Strip], model: str) -> list[list[Reading]]:
+        """A few lines take as long as the longest of them, so their words are read side by side."""
+        pieces = [_cut_at_spaces(strip) for strip in strips]
+        found = iter(self._run([piece for own in pieces for piece in own], model))
+        return [[word for _ in own for word in next(found)] for own in pieces]
 
     def _with_english(self, strips: Sequence[Strip], lines: list[list[Reading]]) -> list[list[Reading]]:
         """Indic models have no Latin letters. Trying English on doubtful words alone is far quicker than `kan+eng`."""
@@ -140,11 +148,14 @@ def _respelt(word: str) -> str:
     return _IDLE_JOINER.sub("", with_atomic_chillus(word))
 
 
+def _cut_at_spaces(strip: Strip) -> list[Strip]:
+    inked = strip.box.left + np.flatnonzero(strip.pixels.min(axis=0) < 200)
+    spaces = inked[1:][np.diff(inked) > 0.25 * strip.size] - 2
+    return [strip.between(*edges) for edges in pairwise([strip.box.left, *spaces, strip.box.right])]
+
+
 def _crop(strip: Strip, run: list[Reading]) -> Strip:
-    box = strip.box
-    left, right = max(run[0].left - 3, box.left), min(max(word.right for word in run) + 3, box.right)
-    pixels = strip.pixels[:, int(left - box.left) : int(right - box.left)]
-    return replace(strip, box=Box(left, box.top, right, box.bottom), pixels=pixels)
+    return strip.between(run[0].left - 3, max(word.right for word in run) + 3)
 
 
 def _better(indic: list[Reading], english: list[Reading]) -> list[Reading]:
