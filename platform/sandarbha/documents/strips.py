@@ -52,7 +52,7 @@ def _marks(paper: Pixels) -> tuple[Pixels, Pixels]:
     threshold = cv2.threshold(paper[::2, ::2], 0, 1, cv2.THRESH_OTSU)[0]
     ink = paper < int(np.clip(threshold + 25, 150, _PALEST_INK))
     # Most of a page is blank. So each run of blank rows is labelled as one, and OpenCV's statistics are not used.
-    is_inked, labels = ink.any(axis=1), np.zeros(paper.shape, np.int32)
+    is_inked, labels = np.asarray(ink.any(axis=1)), np.zeros(paper.shape, np.int32)
     rows = is_inked | np.r_[True, is_inked[:-1]]
     count, labels[rows] = cv2.connectedComponents(ink[rows].view(np.uint8))
     inked = np.flatnonzero(ink).astype(np.int32)
