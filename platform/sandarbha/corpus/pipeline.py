@@ -93,6 +93,6 @@ def align_issues(stages: Stages, work: Work, settings: Settings, models: Models,
     chunks = [chunk for edition in editions for chunk in edition.chunks[:-1]]
     chunks += [chunk for edition in editions for chunk in edition.chunks[-1:]]
     chunks += [chunk for issue in waiting for _, own in issue.corrections for chunk in own]
-    missing = [chunk for chunk in dict.fromkeys(chunks) if not work.vectors_file(models.key, chunk).is_file()]
+    missing = work.without_vectors(models.key, chunks)
     stages.map_with_model("Embedding sentences", partial(_load_embedder, work, models), missing)
     stages.map("Aligning issues", partial(_align, work, settings, models), waiting)

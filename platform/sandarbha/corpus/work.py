@@ -58,16 +58,21 @@ class Work:
                 self.put(f"sentences/{names[-1]}", chunk)
         return names
 
-    def vectors_file(self, encoder: str, chunk: str) -> Location:
+    def _vectors_file(self, encoder: str, chunk: str) -> Location:
         return self.folder / f"vectors/{encoder}/{chunk}.npz"
+
+    def without_vectors(self, encoder: str, chunks: Sequence[str]) -> list[str]:
+        """From one listing, since a request for each chunk would take an object store an hour on a large build."""
+        kept = {file.name for file in (self.folder / f"vectors/{encoder}").files()}
+        return [chunk for chunk in dict.fromkeys(chunks) if self._vectors_file(encoder, chunk).name not in kept]
 
     def put_vectors(self, encoder: str, chunk: str, vectors: NDArray[Any], tokens: NDArray[Any]) -> None:
         buffer = io.BytesIO()
         np.savez(buffer, vectors=vectors.astype(np.float16), tokens=tokens)
-        self.vectors_file(encoder, chunk).write(buffer.getvalue())
+        self._vectors_file(encoder, chunk).write(buffer.getvalue())
 
     def get_vectors(self, encoder: str, chunks: Sequence[str]) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
-        parts = [np.load(io.BytesIO(self.vectors_file(encoder, chunk).read())) for chunk in chunks]
+        parts = [np.load(io.BytesIO(self._vectors_file(encoder, chunk).read())) for chunk in chunks]
         vectors = np.concatenate([part["vectors"] for part in parts], dtype=np.float32)
         return vectors, np.concatenate([part["tokens"] for part in parts])
 
