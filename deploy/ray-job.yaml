@@ -1,4 +1,5 @@
 # One chained job on KubeRay. The secret `sandarbha` holds HF_TOKEN and any storage keys.
+# Its first stage needs `sandarbha data get pmi-pib --out s3://my-bucket/pmi-pib` to have been run.
 apiVersion: ray.io/v1
 kind: RayJob
 metadata:
@@ -6,8 +7,11 @@ metadata:
 spec:
   entrypoint: >-
     python /opt/sandarbha/jobs/chain.py s3://my-bucket/pdfs configs/translation/table-4.3.yaml --out s3://my-bucket/run
+    after.data.train=s3://my-bucket/pmi-pib after.output=s3://my-bucket/first-stage
   shutdownAfterJobFinishes: true
   rayClusterSpec:
+    rayVersion: "2.61.0"
+    authOptions: {mode: token}  # KubeRay 1.6 or later makes the token, and gives it to every pod
     enableInTreeAutoscaling: true
     headGroupSpec:
       rayStartParams: {num-cpus: "0"}

@@ -13,6 +13,8 @@ spec:
           gateways: 2
           translators: [{model: ai4bharat/IndicBART-XXEN, gpus: 0.25, cpus: 1, max_replicas: 8}]
   rayClusterConfig:
+    rayVersion: "2.61.0"
+    authOptions: {mode: token}  # KubeRay 1.6 or later makes the token, and gives it to every pod
     enableInTreeAutoscaling: true
     headGroupSpec:
       rayStartParams: {num-cpus: "0"}

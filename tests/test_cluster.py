@@ -3,6 +3,8 @@
 import json
 import subprocess
 import sys
+from functools import partial
+from importlib.metadata import version
 
 import pytest
 import yaml
@@ -14,10 +16,12 @@ from sandarbha.corpus import Corpus, Settings, build_corpus
 from sandarbha.files.location import Location
 from sandarbha.runtime import nodes
 from sandarbha.runtime.workers import Team, fit_team
+from sandarbha.workflows import chain
 from servers import LocalCluster, family, kill, titled, until
 from typeset import HERE, print_pdf
 
 ROOT = HERE.parent
+TABLE = str(ROOT / "configs/translation/table-4.3.yaml")
 TOKEN = "hf_neverwritten"
 
 
@@ -43,6 +47,8 @@ def test_the_kuberay_examples_agree_with_the_product():
     assert Settings(**application.args).translators
     (told,) = job["rayClusterSpec"]["headGroupSpec"]["template"]["spec"]["containers"][0]["env"]
     counts = [own["maxReplicas"] for own in job["rayClusterSpec"]["workerGroupSpecs"]]
+    for cluster in (job["rayClusterSpec"], service["rayClusterConfig"]):
+        assert cluster["authOptions"] == {"mode": "token"} and cluster["rayVersion"] == version("ray")
     assert told["name"] == nodes.WORKER_GROUPS and [own["nodes"] for own in yaml.safe_load(told["value"])] == counts
 
 
@@ -62,6 +68,37 @@ def test_a_cluster_from_ray_up_is_fitted_at_its_largest(shared_ray, monkeypatch,
 def test_a_job_script_fails_with_its_reason(script):
     done = subprocess.run([sys.executable, script], capture_output=True, text=True)
     assert done.returncode == 2 and ("Missing" in done.stderr or "No input" in done.stderr)
+
+
+def test_a_job_is_told_that_the_submitters_disk_is_not_there(monkeypatch, tmp_path):
+    with pytest.raises(UserError, match=r"Check the path\.$"):
+        build_corpus([tmp_path / "pdfs"], tmp_path / "out")
+    monkeypatch.setenv("RAY_JOB_CONFIG_JSON_ENV_VAR", "{}")
+    with pytest.raises(UserError, match="A job has only its working directory"):
+        build_corpus([tmp_path / "pdfs"], tmp_path / "out")
+
+
+def test_a_key_that_breaks_its_uri_is_not_repeated():
+    with pytest.raises(UserError, match="%2F") as refusal:
+        Location.of("s3://name:hush/hush@bucket/pdfs")
+    assert "hush" not in str(refusal.value)
+
+
+def test_the_chain_checks_an_earlier_stage_before_it_builds(tmp_path, base):
+    overrides = [f"after.model={base}", f"after.data.train={tmp_path}/absent"]
+    with pytest.raises(UserError, match="absent: no such file"):
+        chain.run_chain([str(HERE / "text")], out := Location.of(tmp_path / "run"), TABLE, overrides, Settings())
+    assert not out.files()
+
+
+def test_the_chain_builds_again_after_a_correction(shared_ray, tmp_path, model):
+    for code in ("en", "kn"):
+        (tmp_path / f"a_{code}.txt").write_text("\n\n".join(toy.text(own, code) for own in toy.paragraphs(8)))
+    out = Location.of(tmp_path / "run")
+    build = partial(chain._corpus, list(map(str, tmp_path.glob("*.txt"))), out, Settings(model=model), 0)
+    first, *others = (row["id"] for row in build().rows())
+    (out / "corpus/corrections.csv").write(f"id,action,language,text\n{first},drop,,\n".encode())
+    assert [row["id"] for row in build().rows()] == others
 
 
 def test_a_folder_is_translated_through_ray_once(shared_ray, tmp_path):

@@ -23,6 +23,7 @@ Format = Annotated[
     Literal["markdown", "json", "html"] | None, Option(help="By default, as --out is named, or else Markdown.")
 ]
 Out = Annotated[str | None, Option(help="The file to write or, for a folder of orders, the folder.")]
+FolderGpus = Annotated[int | None, Option(min=0, help="GPUs to use for a folder of orders. By default, all.")]
 Personas = Annotated[str | None, Option(help="A YAML file of `persona: [label, label]` lines.")]
 SummaryModel = Annotated[str | None, Option(help="For abstractive, BART by default. For stas, its encoder.")]
 
@@ -32,7 +33,7 @@ def _format(given: str | None, as_json: bool, out: str | None) -> Literal["markd
     return "json" if named == "json" else "html" if named in ("html", "htm") else "markdown"
 
 
-def _run(job: "Job", orders: str, out: str | None) -> None:
+def _run(job: "Job", orders: str, out: str | None, gpus: int | None) -> None:
     from sandarbha.files.location import Location
     from sandarbha.legal import Labeller
 
@@ -43,7 +44,7 @@ def _run(job: "Job", orders: str, out: str | None) -> None:
         if not out:
             raise UserError(f"{place}: is a folder. Give --out FOLDER for the results.")
         with native_output_logged():
-            count, faults = job.run(place, Location.of(out))
+            count, faults = job.run(place, Location.of(out), gpus)
         print(f"{count:,} orders written to {Location.of(out)}.")
         if faults:
             raise UserError("\n".join(faults))
@@ -61,11 +62,12 @@ def label(
     format: Format = None,
     out: Out = None,
     as_json: AsJson = False,
+    gpus: FolderGpus = None,
 ) -> None:
     """Give each sentence of an order its role."""
     from sandarbha.legal.batch import Job
 
-    _run(Job(model, language, _format(format, as_json, out), None), orders, out)
+    _run(Job(model, language, _format(format, as_json, out), None), orders, out, gpus)
 
 
 @app.command()
@@ -85,6 +87,7 @@ def summarize(
     format: Format = None,
     out: Out = None,
     as_json: AsJson = False,
+    gpus: FolderGpus = None,
 ) -> None:
     """Summarise an order for a reader, outcome first. Each line names its source."""
     from sandarbha.legal import Summariser
@@ -93,7 +96,7 @@ def summarize(
     method = method or ("abstractive" if summary_model else "lexrank")
     summariser = Summariser(method, model=summary_model, words=words, personas=personas)
     known = None if persona is None else summariser.check_persona(persona)
-    _run(Job(model, language, _format(format, as_json, out), summariser, known), orders, out)
+    _run(Job(model, language, _format(format, as_json, out), summariser, known), orders, out, gpus)
 
 
 @app.command()

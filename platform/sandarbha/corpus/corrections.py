@@ -7,7 +7,7 @@ from sandarbha.files.location import Location
 from sandarbha.files.tables import TableRow, read_table
 from sandarbha.text.languages import LANGUAGES, find_language
 
-_OWN, _GIVEN = "corrections.csv", "corrections.given.csv"
+OWN_CORRECTIONS, _GIVEN = "corrections.csv", "corrections.given.csv"
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def read_corrections(*files: Location) -> list[Correction]:
 
 def corrections_for(folder: Location, given: Location | None) -> list[Correction]:
     """A given file is copied beside the folder's own, where later builds find it, until another is given."""
-    own = [folder / _OWN] if (folder / _OWN).is_file() else []
+    own = [folder / OWN_CORRECTIONS] if (folder / OWN_CORRECTIONS).is_file() else []
     if given and given not in own:
         read_corrections(*own, given)
         (folder / _GIVEN).write(given.read())

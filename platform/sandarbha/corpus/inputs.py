@@ -12,7 +12,7 @@ from sandarbha.corpus.copara import table_languages, unread_columns
 from sandarbha.corpus.names import best_readings, issue_key, readings
 from sandarbha.errors import UserError
 from sandarbha.files.formats import IMAGE_SUFFIXES, PAGE_SUFFIXES, TEXT_SUFFIXES, unsupported
-from sandarbha.files.location import Location
+from sandarbha.files.location import Location, job_remedy
 from sandarbha.files.outputs import MARKER
 from sandarbha.files.tables import HeaderError, read_table
 from sandarbha.text.languages import LANGUAGES, find_language, in_table_order
@@ -64,7 +64,7 @@ def _given_files(inputs: Sequence[PathLike], plan: Plan) -> Iterator[tuple[Locat
                 if not is_hidden and not file.path.startswith(results):
                     yield file, place, False
         else:
-            plan.problems.append(f"{place}: no such file, or an empty folder. Check the path.")
+            plan.problems.append(f"{place}: no such file, or an empty folder. Check the path.{job_remedy(place)}")
 
 
 def _by_name(inputs: Sequence[PathLike], plan: Plan) -> list[tuple[str, str, Location]]:

@@ -17,7 +17,7 @@ from sandarbha.documents.traineddata import TrainedData
 # In pixels. The models know only tight crops: with 15 pixels at each end, they invent a letter there.
 _ABOVE_AND_BELOW, _AT_THE_ENDS = 5, 4
 _WIDEST_SPACE = 0.5  # of the type's size. They read a full stop into the wider spaces of justified text
-_INK = 200
+INK = 200
 
 
 class _Line(NamedTuple):
@@ -26,7 +26,7 @@ class _Line(NamedTuple):
 
 
 def _as_trained(strip: Strip, height: int) -> _Line | None:
-    is_ink = strip.pixels.min(axis=0, initial=255) < _INK
+    is_ink = strip.pixels.min(axis=0, initial=255) < INK
     if not len(inked := np.flatnonzero(is_ink)):
         return None
     columns = np.arange(inked[0], inked[-1] + 1)
@@ -63,5 +63,5 @@ class Recogniser:
 def _inked(strip: Strip, left: float, right: float) -> tuple[float, float]:
     """The edges of the ink between two places."""
     start = round(left - strip.box.left)
-    inked = np.flatnonzero((strip.pixels[:, start : round(right - strip.box.left)] < _INK).any(axis=0)) + start
+    inked = np.flatnonzero((strip.pixels[:, start : round(right - strip.box.left)] < INK).any(axis=0)) + start
     return (strip.box.left + int(inked[0]), strip.box.left + int(inked[-1]) + 1) if len(inked) else (left, right)

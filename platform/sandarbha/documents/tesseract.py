@@ -16,7 +16,7 @@ import regex
 from PIL import Image
 
 from sandarbha.documents.engine import Reading, mean_confidence
-from sandarbha.documents.recogniser import Recogniser
+from sandarbha.documents.recogniser import INK, Recogniser
 from sandarbha.documents.records import PageError
 from sandarbha.documents.strips import Strip
 from sandarbha.documents.traineddata import OtherNetworkError, read_traineddata
@@ -63,14 +63,15 @@ class Tesseract:
     time_limit_seconds: float = 120
 
     def signature(self, language: Language) -> str:
-        version, models, _ = installed()
+        version, models, folder = installed()
         for model in (language.tesseract, "eng"):
             if model not in models:
                 raise UserError(
                     f"Tesseract has no {model!r} data, which reading {language.name} needs. "
                     f"Run `apt-get install tesseract-ocr-{model}` or `brew install tesseract-lang`."
                 )
-        return version
+        # The fast and the best models have the same names.
+        return f"{version} {(folder / f'{language.tesseract}.traineddata').stat().st_size}" if folder else version
 
     def recognise(self, strips: Sequence[Strip], language: Language, *, is_probe: bool = False) -> list[list[Reading]]:
         self.signature(language)
@@ -149,7 +150,7 @@ def _respelt(word: str) -> str:
 
 
 def _cut_at_spaces(strip: Strip) -> list[Strip]:
-    inked = strip.box.left + np.flatnonzero(strip.pixels.min(axis=0) < 200)
+    inked = strip.box.left + np.flatnonzero(strip.pixels.min(axis=0) < INK)
     spaces = inked[1:][np.diff(inked) > 0.25 * strip.size] - 2
     return [strip.between(*edges) for edges in pairwise([strip.box.left, *spaces, strip.box.right])]
 

@@ -114,7 +114,7 @@ def read_config(file: Location, overrides: Sequence[str] = ()) -> Tree:
             raise UserError(f"{override!r} is not an override. Write key=value, such as training.epochs=3.")
         # The keys of a sweep's axes are themselves dotted.
         path = key.split(".", 2) if key.startswith(("sweep.grid.", "sweep.sample.")) else key.split(".")
-        change = _parse(value, override)
+        change = _parse(value, f"The value of {key}")
         for name in reversed(path):
             change = {name: change}
         tree = merged(tree, change)

@@ -35,6 +35,13 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
 
 
+def job_remedy(place: object) -> str:
+    """What to add when a path is not found, since in a Ray job it may be on the disk of whoever submitted it."""
+    if "://" in str(place) or "RAY_JOB_CONFIG_JSON_ENV_VAR" not in os.environ:
+        return ""
+    return " A job has only its working directory, less what .gitignore names. Give an s3:// or gs:// URI."
+
+
 def decoded(data: bytes, origin: object) -> str:
     refusal = UserError(f"{origin}: is not UTF-8 text. Save it again with UTF-8 as its encoding.")
     try:
@@ -59,6 +66,8 @@ class Location:
         if "://" not in spelt:
             return cls(os.path.abspath(os.path.expanduser(spelt)))
         uri = urlsplit(spelt, allow_fragments=False)
+        if uri.scheme in ("s3", "gs") and ":" in uri.netloc and "@" not in uri.netloc and "@" in spelt:
+            raise UserError(f"An {uri.scheme}:// URI has a key with / or ? in it. Write those as %2F and %3F.")
         bucket = f"{uri.scheme}://{uri.netloc}" + (f"?{uri.query}" if uri.query else "")
         return cls((uri.netloc.rpartition("@")[2] + uri.path).rstrip("/"), bucket)
 
@@ -125,7 +134,7 @@ class Location:
             with self.store.open_input_stream(self.path, compression=None) as stream:
                 return bytes(stream.read())
         except FileNotFoundError:
-            raise UserError(f"{self}: no such file. Check the path.") from None
+            raise UserError(f"{self}: no such file. Check the path.{job_remedy(self)}") from None
         except OSError as error:
             raise UserError(f"{self}: cannot be read ({error}). Check the path and your access to it.") from error
 

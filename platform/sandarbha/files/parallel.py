@@ -10,7 +10,7 @@ import regex
 
 from sandarbha.errors import UserError, require_extra
 from sandarbha.files.lines import read_in_step
-from sandarbha.files.location import Location
+from sandarbha.files.location import Location, job_remedy
 from sandarbha.files.outputs import MANIFEST, read_manifest, read_parquet
 from sandarbha.files.records import TABLE_SUFFIXES, json_lines, parquet_rows
 from sandarbha.files.tables import HeaderError, read_table
@@ -188,4 +188,7 @@ def read_parallel(source: str, table: str = "paragraphs") -> Iterator[ParallelRo
         )
     if _DATASET_NAME.fullmatch(source) and not place.suffix and not place.parent.is_folder():
         return _dataset(source, saved=False)
-    raise UserError(f"{place}: no such file or folder. Check the path, or make it with `corpus build` or `data get`.")
+    raise UserError(
+        f"{place}: no such file or folder. Check the path, or make it with `corpus build` or `data get`."
+        f"{job_remedy(place)}"
+    )

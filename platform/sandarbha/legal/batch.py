@@ -47,7 +47,7 @@ class Job:
             return str(error)
         return None
 
-    def run(self, folder: Location, out: Location) -> tuple[int, list[str]]:
+    def run(self, folder: Location, out: Location, gpus: int | None = None) -> tuple[int, list[str]]:
         """How many orders were written, and why the others were not."""
         names = [own.relative_to(folder) for own in folder.files() if not own.path.startswith(f"{out.path}/")]
         names = [name for name in names if "/." not in f"/{name}"]
@@ -56,6 +56,7 @@ class Job:
         files = [(folder / name, out / f"{name}{SUFFIXES[self.format]}") for name in orders]
         with claim(out, "set of labelled orders"), ray_session():
             require_shared([folder.uri, self.model or str(default_labeller())], out.uri)
-            faults = [own for own in Stages.fitted().map_with_model("Labelling orders", self._worker, files) if own]
+            outcomes = Stages.fitted(gpus=gpus).map_with_model("Labelling orders", self._worker, files)
+        faults = [own for own in outcomes if own]
         others = [f"{folder / name}: is not a PDF, text or a table." for name in sorted(set(names) - set(orders))]
         return len(orders) - len(faults), faults + others

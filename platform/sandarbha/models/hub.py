@@ -10,7 +10,7 @@ from typing import Any
 import filelock
 
 from sandarbha.errors import UserError
-from sandarbha.files.location import Location, digest, without_keys
+from sandarbha.files.location import Location, digest, job_remedy, without_keys
 from sandarbha.files.outputs import MANIFEST, read_manifest
 
 MODEL_KIND = "model"
@@ -155,5 +155,5 @@ def _fetched(name: str) -> ModelRef:
         raise UserError(
             f"Model {name!r} is not a folder here and could not be fetched from the Hugging Face hub "
             f"({type(error).__name__}). Check the name and the network; for a gated model, accept its terms "
-            "and set HF_TOKEN."
+            f"and set HF_TOKEN.{job_remedy(name)}"
         ) from error

@@ -16,6 +16,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MAX_BLOCKS = 4096
+_CPUS_THAT_MAY_JOIN = 256  # a cluster's other nodes may still be starting
 
 
 class _Loader:
@@ -107,6 +108,7 @@ class Stages:
         wait_for("CPU")
         # Ray Data looks for finished tasks ten times a second. A task in waiting keeps a CPU busy until it does.
         room = total(possible_nodes(), "CPU")
-        most = self.cpus if self.cpus and self.cpus < room else 2 * max(room, 1)
+        to_come = _CPUS_THAT_MAY_JOIN if os.environ.get("RAY_ADDRESS") and not self.cpus else 0
+        most = self.cpus if self.cpus and self.cpus < room else 2 * max(room, to_come, 1)
         pool = ray.data.TaskPoolStrategy(size=min(most, len(items)))
         return _collect(label, _dataset(items).map(loader.apply, compute=pool, num_cpus=1), len(items))

@@ -5,16 +5,26 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
-from sandarbha.corpus import Settings, build_corpus, plan_build
-from sandarbha.errors import UserError
-from sandarbha.files.configs import read_config, recipe_file, with_values
+from sandarbha.corpus import Corpus, Settings, build_corpus, plan_build
+from sandarbha.corpus.corrections import OWN_CORRECTIONS
+from sandarbha.corpus.editions import READER_VERSION
+from sandarbha.corpus.pipeline import ALIGNER_VERSION
+from sandarbha.errors import UserError, require_extra
+from sandarbha.files.configs import Tree, read_config, recipe_file, with_values
 from sandarbha.files.location import Location, digest
+from sandarbha.files.outputs import MANIFEST
+from sandarbha.models.seq2seq.checkpoint import open_checkpoint
 from sandarbha.runtime.cluster import ray_session
+from sandarbha.runtime.nodes import require_shared
 from sandarbha.runtime.stages import Stages
+from sandarbha.training.run import team_for
+from sandarbha.training.settings import FREE_KEYS, Recipe
 from sandarbha.translation import Score
 from sandarbha.translation.comparison import Comparison
+from sandarbha.translation.recipe import TranslationRecipe
+from sandarbha.workflows.recipes import Checker
 from sandarbha.workflows.tune import read_sweep, tune
 
 log = logging.getLogger(__name__)
@@ -28,39 +38,66 @@ def _once(file: Location, key: str, stage: Callable[[], Any]) -> Any:
     return result
 
 
-def _corpus(inputs: Sequence[str], out: Location, settings: Settings) -> dict[str, Any]:
-    """One bad file among thousands stops nothing. It is named, and is in the report."""
-    corpus = build_corpus(inputs, out.uri, settings)
-    for problem in corpus.problems:
+def _corpus(inputs: Sequence[str], out: Location, settings: Settings, gpus: int | None) -> Corpus:
+    """One bad file among thousands stops nothing. It is named, and the next run tries it again."""
+    folder, record = out / "corpus", out / "corpus.json"
+    if record.is_file() and (not (folder / MANIFEST).is_file() or Corpus.open(folder.uri).problems):
+        record.delete()
+    files = [own for issue in plan_build(inputs).issues for edition in issue.editions for own in edition.files]
+    stamps = [(str(own), own.size(), own.modified()) for own in (*files, folder / OWN_CORRECTIONS)]
+    key = digest(stamps, settings, READER_VERSION, ALIGNER_VERSION)
+    _once(record, key, lambda: build_corpus(inputs, folder.uri, settings, gpus=gpus).manifest["counts"])
+    for problem in (corpus := Corpus.open(folder.uri)).problems:
         log.warning("%s", problem)
-    return {name: corpus.manifest[name] for name in ("counts", "shards")}
+    return corpus
 
 
-def _scores(winner: tuple[str, Location]) -> list[dict[str, Any]]:
+def _scores(recipe: TranslationRecipe, winner: tuple[str, Location]) -> list[dict[str, Any]]:
     direction, model = winner
-    comparison, (source, target) = Comparison([model.uri]), direction.split("-")
+    comparison = Comparison([model.uri], metrics=recipe.test, device=recipe.training.device)
+    source, target = direction.split("-")
     return [asdict(own) for own in comparison.run(comparison.segments(sources=[source], targets=[target]))]
+
+
+def _checked(tree: Tree, file: Location) -> list[Recipe]:
+    """A trial's stages. What can be checked without the corpus is, so that a mistake shows before the build."""
+    checker, trials = Checker(), list(read_sweep(tree, file)[1].values())
+    require_extra("translate", "sacrebleu", "indicnlp")
+    for *earlier, last in trials:
+        if not isinstance(last, TranslationRecipe):
+            raise UserError(f"{file}: does not train translators.")
+        if earlier:
+            checker.check(earlier)
+        else:
+            open_checkpoint(last.base_model())
+    return max(trials, key=len)
+
+
+def _sweep_key(corpus: Corpus, tree: Tree) -> str:
+    """Other data or another recipe is another run, which would be refused in the same folder."""
+    fixed = {key: value for key, value in (tree.get("training") or {}).items() if key not in FREE_KEYS}
+    return digest(corpus.manifest["shards"], tree | {"training": fixed})
 
 
 def run_chain(
     inputs: Sequence[str], out: Location, config: str, overrides: Sequence[str], settings: Settings
 ) -> list[Score]:
     """Returns the scores of each direction's best model."""
-    corpus, tree = out / "corpus", read_config(file := recipe_file(config), overrides)
-    recipes = read_sweep(with_values(tree, {"data.train": corpus.uri, "output": out.uri}), file)[1].values()
-    if any(own[-1].task != "translation" for own in recipes):  # a mistake shows before the build, not after it
-        raise UserError(f"{file}: does not train translators.")
-    files = [own for issue in plan_build(inputs).issues for edition in issue.editions for own in edition.files]
+    tree, data = read_config(file := recipe_file(config), overrides), (out / "corpus").uri
+    stages = _checked(with_values(tree, {"data.train": data, "output": out.uri}), file)
+    recipe = cast(TranslationRecipe, stages[-1])
+    gpus = 0 if recipe.training.device == "cpu" else None
     with ray_session():
-        key = digest([(str(own), own.size(), own.modified()) for own in files], settings)
-        built = _once(out / "corpus.json", key, partial(_corpus, inputs, corpus, settings))
-        # Other data or another recipe is another run, which would be refused in the same folder.
-        sweep = out / "sweeps" / (key := digest(built["shards"], tree))[:8]
-        places = [f"data.train={json.dumps(corpus.uri)}", f"output={json.dumps(sweep.uri)}"]
+        for stage in stages:
+            team_for(Location.of(stage.output), stage.training)
+            require_shared(written=stage.output)
+        sweep = out / "sweeps" / (key := _sweep_key(_corpus(inputs, out, settings, gpus), tree))[:8]
+        places = [f"data.train={json.dumps(data)}", f"output={json.dumps(sweep.uri)}"]
         trials = _once(out / "sweep.json", key, lambda: list(map(asdict, tune(config, [*overrides, *places]))))
         best = {own["group"]: own["folder"].removeprefix(f"{sweep}/") for own in trials if own["state"] == "best"}
         if not best:
             raise UserError(f"No trial finished with a dev score. See {out / 'sweep.json'}.")
         winners = [(direction, sweep / folder) for direction, folder in best.items()]
-        evaluate = partial(Stages.fitted().map_with_model, "Evaluating", lambda: _scores, winners)
+        scorer = partial(_scores, recipe)
+        evaluate = partial(Stages.fitted(gpus=gpus).map_with_model, "Evaluating", lambda: scorer, winners)
         return [Score(**own) for each in _once(out / "evaluation.json", key, evaluate) for own in each]

@@ -30,7 +30,9 @@ def translate_files(
     """How many files were written, and why the others were not. A rerun translates only new lines."""
     Translator(model, *ends, **options)  # to fail early
     root, files = (given, given.files()) if given.is_folder() else (given.parent, [given])
-    names = [own.relative_to(root) for own in files if not own.path.startswith(f"{out.path}/")]
+    if root == out:
+        raise UserError(f"{out}: holds the input, which its translation would replace. Give --out another folder.")
+    names = [own.relative_to(root) for own in files if own == given or not own.path.startswith(f"{out.path}/")]
     lines, faults = {}, []
     for name in (own for own in names if "/." not in f"/{own}"):
         try:
@@ -40,7 +42,7 @@ def translate_files(
         except UserError as error:
             faults.append(str(error))
     if not lines:
-        raise UserError("\n".join(faults) or f"{given}: holds no files.")
+        raise UserError("\n".join(faults) or f"{given}: holds no files outside --out.")
     every, kept, flags = [line for own in lines.values() for line in own], out / ".kept" / digest(options), []
     with claim(out, "set of translations"), Cluster(gpus=0 if options.get("device") == "cpu" else None) as cluster:
         done = iter(translated(every, model or DEFAULT_TRANSLATOR, ends, partial(_open, options), kept, cluster))
