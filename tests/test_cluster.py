@@ -70,6 +70,20 @@ def test_a_job_script_fails_with_its_reason(script):
     assert done.returncode == 2 and ("Missing" in done.stderr or "No input" in done.stderr)
 
 
+TWICE = """
+from sandarbha.runtime.cluster import ray_session
+from sandarbha.runtime.stages import Stages
+for _ in range(2):
+    with ray_session():
+        print("got", Stages.fitted().map("Signs", abs, [-1]))
+"""
+
+
+def test_a_program_can_start_a_private_ray_twice():
+    done = subprocess.run([sys.executable, "-c", TWICE], capture_output=True, text=True)
+    assert done.stdout.count("got [1]") == 2, done.stderr
+
+
 def test_a_job_is_told_that_the_submitters_disk_is_not_there(monkeypatch, tmp_path):
     with pytest.raises(UserError, match=r"Check the path\.$"):
         build_corpus([tmp_path / "pdfs"], tmp_path / "out")

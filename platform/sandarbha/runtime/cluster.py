@@ -64,9 +64,12 @@ def _private_ray(cpus: int | None) -> Iterator[None]:
     with tempfile.TemporaryDirectory(prefix="sandarbha-ray-") as home, _environment(_QUIET):
         import ray
         from ray._private import node, ray_constants
+        from ray._raylet import AuthenticationTokenLoader
 
         # The constant is fixed when Ray is imported, which the calling program may have done already.
         was_cluster, ray_constants.ENABLE_RAY_CLUSTER = ray_constants.ENABLE_RAY_CLUSTER, False
+        # Ray remembers its token for the whole process, but this one's goes with its home.
+        (tokens := AuthenticationTokenLoader.instance()).reset_cache()
         try:
             with _environment(quiet_environment(home)), patch.multiple(node.Node, **_IDLE_HELPERS):
                 ray.init(
@@ -79,6 +82,7 @@ def _private_ray(cpus: int | None) -> Iterator[None]:
             yield
         finally:
             ray.shutdown()
+            tokens.reset_cache()
             ray_constants.ENABLE_RAY_CLUSTER = was_cluster
 
 
