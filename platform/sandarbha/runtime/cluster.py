@@ -64,7 +64,7 @@ def _private_ray(cpus: int | None) -> Iterator[None]:
     with tempfile.TemporaryDirectory(prefix="sandarbha-ray-") as home, _environment(_QUIET):
         import ray
         from ray._private import node, ray_constants
-        from ray._raylet import AuthenticationTokenLoader
+        from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
         # The constant is fixed when Ray is imported, which the calling program may have done already.
         was_cluster, ray_constants.ENABLE_RAY_CLUSTER = ray_constants.ENABLE_RAY_CLUSTER, False
