@@ -298,9 +298,11 @@ def test_killing_a_replica_fails_no_request_that_is_retried_once(server, deploym
 
     with load(4, request) as results:
         until(lambda: len(results) > 8)
-        kill(list(titled(server.process, f"ServeReplica:sandarbha:{deployment}")))
-        until(lambda: "second" in results or "failed" in results)
-    assert set(results) == {"first", "second"}
+        (replica,) = titled(server.process, f"ServeReplica:sandarbha:{deployment}")
+        kill([replica])
+        before = len(results)
+        until(lambda: len(results) > before + 20)  # more than were under way, so a new replica gave them
+    assert set(results) <= {"first", "second"}  # a request that was not yet in the replica just waits
 
 
 def test_no_text_is_logged_and_ctrl_c_stops_everything(server, client):

@@ -17,9 +17,8 @@ from sandarbha.files.location import Location, digest
 from sandarbha.files.outputs import MANIFEST
 from sandarbha.models.seq2seq.checkpoint import open_checkpoint
 from sandarbha.runtime.cluster import ray_session
-from sandarbha.runtime.nodes import require_shared
+from sandarbha.runtime.nodes import fit_resources, require_shared
 from sandarbha.runtime.stages import Stages
-from sandarbha.training.run import team_for
 from sandarbha.training.settings import FREE_KEYS, Recipe
 from sandarbha.translation import Score
 from sandarbha.translation.comparison import Comparison
@@ -89,7 +88,8 @@ def run_chain(
     gpus = 0 if recipe.training.device == "cpu" else None
     with ray_session():
         for stage in stages:
-            team_for(Location.of(stage.output), stage.training)
+            if stage.training.device == "cuda":  # CPUs are not counted yet, as nodes may join during the build
+                fit_resources(None, stage.training.workers or 1)
             require_shared(written=stage.output)
         sweep = out / "sweeps" / (key := _sweep_key(_corpus(inputs, out, settings, gpus), tree))[:8]
         places = [f"data.train={json.dumps(data)}", f"output={json.dumps(sweep.uri)}"]
