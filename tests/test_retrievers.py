@@ -103,16 +103,21 @@ def ndcg(rankings, asked):
     )
 
 
-def rankings_in_sentence_transformers(model, architecture, queries):
+def ndcg_in_sentence_transformers(model, architecture, asked):
+    """The lowest and the highest: a toy model scores some passages alike, and rounding then decides their order."""
     import sentence_transformers as st
 
+    queries = [row["query"] for row in asked]
     spans = [own for topic in range(TOPICS) for own in passages(topic, "kn")]
     if architecture == "concat":
-        scores = st.CrossEncoder(model).predict([(query, span) for query in queries for span in spans])
+        pairs = [(query, span) for query in queries for span in spans]
+        scores = st.CrossEncoder(model).predict(pairs, activation_fn=torch.nn.Identity())
     else:
         loaded = (st.MultiVectorEncoder if architecture == "colbert" else st.SentenceTransformer)(model)
         scores = loaded.similarity(loaded.encode_query(queries), loaded.encode_document(spans)).numpy()
-    return np.argsort(-scores.reshape(len(queries), TOPICS, 2).max(axis=2))
+    scores = scores.reshape(len(queries), TOPICS, 2).max(axis=2)
+    right = np.eye(TOPICS)[[row["positives"][0] for row in asked]]
+    return [ndcg(np.argsort(-(scores + nudge * right)), asked) for nudge in (-1e-5, 1e-5)]
 
 
 def slow(*values):
@@ -139,9 +144,11 @@ def test_each_architecture_learns_on_two_workers_and_ranks_the_same_once_saved(
     dev, best = rows(model, "dev"), model.manifest["best"]["all"]["nDCG@10"]
     queries = [row["query"] for row in dev]
     assert not set(queries) & {row["query"] for row in rows(model, "train")}
-    before = rankings_in_sentence_transformers(str(folder / base), "dot", queries) if base == "bert" else None
-    assert best > 30 + (19 if before is None else ndcg(before, dev)), model.manifest["history"]  # 19 is by chance
-    assert ndcg(rankings_in_sentence_transformers(model.folder, architecture, queries), dev) == pytest.approx(best)
+    before = ndcg_in_sentence_transformers(str(folder / base), "dot", dev)[1] if base == "bert" else 19  # by chance
+    assert best > 30 + before, model.manifest["history"]
+    lowest, highest = ndcg_in_sentence_transformers(model.folder, architecture, dev)
+    assert lowest - 1e-6 <= best <= highest + 1e-6
+    assert highest - lowest < 5  # with many ties, the line above would say little
     build_index(
         folder / "beir", tmp_path / "index", IndexSettings(models=[model.folder], language="kn", span_characters=20)
     )
