@@ -1,0 +1,176 @@
+"""Folders that a release wrote still open, give the same results, and are built on without redoing their work."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+
+from released import write_folders as release
+from sandarbha import UserError
+from sandarbha.corpus import Corpus, export_corpus
+from sandarbha.retrieval import IndexSettings, train_lexicon
+from sandarbha.workflows import build_index, open_index, train
+
+pytestmark = pytest.mark.usefixtures("private_cache")
+
+STORED = Path(__file__).with_name("format_1")
+RESULTS = json.loads((STORED / "results.json").read_text("utf-8"))
+ROUNDING = 1e-3
+INT8_ERROR = 0.03  # in a cosine: int8 arithmetic differs between processors
+
+
+def near(expected, tolerance=ROUNDING):
+    """`expected`, with some room around each float in it."""
+    if isinstance(expected, dict):
+        return {key: near(value, tolerance) for key, value in expected.items()}
+    if isinstance(expected, list):
+        return [near(value, tolerance) for value in expected]
+    return pytest.approx(expected, abs=tolerance) if isinstance(expected, float) else expected
+
+
+def manifest(folder):
+    return json.loads((folder / "manifest.json").read_text("utf-8"))
+
+
+def written_since_release(folder):
+    """The files that are new or were written again. A folder in which work was reused has none."""
+    files = [file for file in folder.rglob("*") if file.is_file() and file.name != ".lock"]
+    assert files, f"{folder} is empty"
+    return sorted(str(file.relative_to(folder)) for file in files if file.stat().st_mtime != release.MODIFIED_SECONDS)
+
+
+def skip_with_another_tesseract(kind):
+    if kind == "pdf" and release.tesseract_release() != RESULTS["tesseract"]:
+        pytest.skip(f"the stored pages are keyed by {RESULTS['tesseract'][0]} and its data")
+
+
+@pytest.fixture
+def moved(tmp_path):
+    """The folders, away from where they were written."""
+    return shutil.copytree(STORED, tmp_path / "moved")
+
+
+@pytest.fixture
+def restored(shared_ray):
+    """The folders where they were written and with the times they had, as the working directory."""
+    if release.BUILD_FOLDER.resolve() != release.BUILD_FOLDER:
+        pytest.skip(f"stored keys hold the path {release.BUILD_FOLDER}, which is a link here")
+    with release.build_folder() as root:
+        shutil.copytree(STORED, root, dirs_exist_ok=True)
+        release.set_times(root)
+        yield root
+
+
+@pytest.mark.parametrize("name", ["corpus-text", "corpus-pdf"])
+def test_a_corpus_gives_its_rows_and_exports(moved, tmp_path, name):
+    corpus = Corpus.open(moved / name)
+    assert corpus.problems == []
+    assert release.corpus_rows(corpus) == RESULTS[name]["rows"]
+    assert release.export_hashes(corpus, tmp_path / "exports") == RESULTS[name]["exports"]
+    export_corpus(corpus, "datasets", tmp_path / "datasets")
+    train_ids = [row["id"] for row in RESULTS[name]["rows"]["paragraphs"] if row["split"] == "train"]
+    assert pq.read_table(tmp_path / "datasets/train.parquet")["id"].to_pylist() == train_ids
+
+
+@pytest.mark.parametrize("kind", ["text", "pdf"])
+def test_a_corpus_is_rebuilt_from_its_stored_work(restored, kind):
+    skip_with_another_tesseract(kind)
+    name, corpus = f"corpus-{kind}", release.build_example_corpus(kind)
+    assert written_since_release(restored / name / "work") == []
+    assert written_since_release(restored / name / "splits") == []
+    assert release.corpus_rows(corpus) == RESULTS[name]["rows"]
+    for key in ("config", "models", "inputs", "pages", "counts", "problems"):
+        assert manifest(STORED / name)[key] == corpus.manifest[key]
+
+
+@pytest.mark.parametrize(("kind", "redone"), [("text", ["issues"]), ("pdf", ["editions", "issues"])])
+def test_a_corpus_is_aligned_again_from_its_stored_pages_and_vectors(restored, kind, redone):
+    skip_with_another_tesseract(kind)
+    name = f"corpus-{kind}"
+    for stage in redone:
+        shutil.rmtree(restored / name / "work" / stage)
+    assert release.corpus_rows(release.build_example_corpus(kind)) == near(RESULTS[name]["rows"])
+    written = written_since_release(restored / name / "work")
+    assert sorted({file.partition("/")[0] for file in written}) == redone
+    assert [file for file in written if not (STORED / name / "work" / file).is_file()] == []
+
+
+def test_ids_splits_and_corrections_hold_without_the_stored_work(restored):
+    shutil.rmtree(restored / "corpus-text/work")
+    corpus = release.build_example_corpus("text")
+    rows = release.corpus_rows(corpus)["paragraphs"]
+    assert rows == near(RESULTS["corpus-text"]["rows"]["paragraphs"], INT8_ERROR)
+    assert [(row["id"], row["kn"]) for row in rows if row["corrected"]] == [
+        ("gazette/en-ac9e33e53e-l3", release.CORRECTED_TEXT)
+    ]
+    assert "gazette/en-ac9e33e53e-l9" not in [row["id"] for row in rows]
+    assert corpus.problems == []
+    assert written_since_release(restored / "corpus-text/splits") == []
+
+
+def test_an_index_gives_its_hits(moved):
+    hits = release.search_results(open_index(moved / "index"))
+    assert hits == near(RESULTS["index"])
+    assert hits["Who cut the net?"][0]["id"] == "doves-and-net"
+
+
+def test_a_lexicon_makes_a_new_index_with_the_same_hits(moved, tmp_path):
+    build_index(moved / "inputs/sanskrit/fables", tmp_path / "index", IndexSettings(lexicon=str(moved / "lexicon")))
+    assert release.search_results(open_index(tmp_path / "index")) == near(RESULTS["index"])
+
+
+def test_a_lexicon_and_its_index_are_rebuilt_alike(restored):
+    train_lexicon("inputs/sanskrit/pairs.tsv", "lexicon")
+    release.build_example_index("index")
+    for name, keys in (("lexicon", ("inputs", "counts")), ("index", ("inputs", "counts", "config", "lexicon"))):
+        rebuilt, stored = manifest(restored / name), manifest(STORED / name)
+        assert rebuilt["version"] != stored["version"]
+        assert {key: rebuilt[key] for key in keys} == {key: stored[key] for key in keys}
+    assert release.search_results(open_index("index")) == near(RESULTS["index"])
+
+
+def test_a_dense_index_gives_its_hits_and_is_rebuilt_from_its_stored_vectors(restored):
+    before = release.search_results(open_index("dense-index"))
+    for query, (best, *_) in RESULTS["dense-index"].items():  # close scores may swap places
+        assert {hit["id"]: hit["score"] for hit in before[query]}[best["id"]] == near(best["score"], INT8_ERROR)
+    rebuilt = release.build_example_index("dense-index")
+    assert written_since_release(restored / "dense-index/kept") == []
+    for key in ("inputs", "models", "counts"):
+        assert rebuilt[key] == manifest(STORED / "dense-index")[key]
+    assert release.search_results(open_index("dense-index")) == near(before)
+
+
+@pytest.mark.parametrize("name", ["labeller", "neural-labeller"])
+def test_a_labeller_gives_its_labels_and_summary(moved, name):
+    assert release.labelled_order(moved / name, moved / "inputs") == near(RESULTS[name])
+
+
+def test_a_translator_gives_its_translations(moved):
+    assert release.translations(moved / "translator", moved / "inputs") == RESULTS["translator"]
+
+
+def test_a_translated_folder_is_written_again_from_its_stored_lines(restored):
+    (restored / "translations/english.txt").unlink()
+    release.translate_folder()
+    assert (restored / "translations/english.txt").read_text("utf-8").splitlines() == RESULTS["translator"]
+    assert written_since_release(restored / "translations/.kept") == []
+
+
+@pytest.mark.parametrize("name", release.RECIPES)
+def test_a_finished_run_is_not_trained_again_and_refuses_another_config(restored, name):
+    (model,) = train(f"inputs/{name}.yaml")
+    assert model.manifest == manifest(STORED / name)
+    assert written_since_release(restored / name) == []
+    with pytest.raises(UserError, match=r"differs in training\.seed\."):
+        train(f"inputs/{name}.yaml", ["training.seed=1"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", release.RECIPES)
+def test_a_run_keeps_its_data_and_checkpoints_where_the_release_did(restored, name):
+    """So a run that the release left unfinished is resumed."""
+    shutil.rmtree(restored / name)
+    train(f"inputs/{name}.yaml")
+    assert release.run_keys(restored / name) == RESULTS["run keys"][name]
