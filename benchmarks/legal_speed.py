@@ -13,8 +13,8 @@ import torch
 
 from measuring import SANDARBHA, measure
 from sandarbha.legal import Labeller
-from sandarbha.legal.labelled import read_labelled
-from sandarbha.legal.networks import load_network
+from sandarbha.legal.datasets.labelled import read_labelled
+from sandarbha.legal.labelling.networks import load_network
 
 sys.path.append(str(Path(__file__).parents[1] / "examples"))
 from typeset import print_pdf

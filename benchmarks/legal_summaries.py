@@ -9,7 +9,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from measuring import SANDARBHA
-from sandarbha.legal.labelled import read_labelled
+from sandarbha.legal.datasets.labelled import read_labelled
 
 
 def write(file, rows):

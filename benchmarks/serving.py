@@ -15,12 +15,12 @@ import httpx
 from measuring import memory_gb
 from sandarbha.files.location import Location
 from sandarbha.files.parallel import read_parallel
-from sandarbha.retrieval.judgements import read_queries
+from sandarbha.retrieval.evaluation.judgements import read_queries
 from sandarbha.serving.settings import Capacity
 from sandarbha.workflows import open_index
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from servers import Server, free_port, is_ready, load, until
+sys.path.append(str(Path(__file__).parents[1]))
+from tests.support.servers import Server, free_port, is_ready, load, until
 
 MODEL, BEAM, CLIENTS = "google-t5/t5-small", 4, 16
 

@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from measuring import SANDARBHA, measure
-from sandarbha.translation.recipe import Data
-from sandarbha.translation.rows import split_rows
+from sandarbha.translation.training.recipe import Data
+from sandarbha.translation.training.splits import split_rows
 
 MODEL = "google-t5/t5-small"
 

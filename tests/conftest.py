@@ -3,11 +3,10 @@ import os
 import pytest
 from hypothesis import settings
 
-import tiny
-import toy
 from sandarbha.files.location import Location
 from sandarbha.runtime import retries
 from sandarbha.runtime.cluster import ray_session
+from tests.support import tiny, toy
 from typeset import HERE
 
 # Cloud clients would otherwise ask a metadata address for what they lack.

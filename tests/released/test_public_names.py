@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from released.public_names import PARTS, REQUIRED
+from tests.released.public_names import PARTS, REQUIRED
 
 RELEASED = json.loads(Path(__file__).with_name("public_names.json").read_text())
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
-from released import write_folders as release
 from sandarbha import UserError
 from sandarbha.corpus import Corpus, export_corpus
 from sandarbha.retrieval import IndexSettings, train_lexicon
 from sandarbha.workflows import build_index, open_index, train
+from tests.released import write_folders as release
 
 pytestmark = pytest.mark.usefixtures("private_cache")
 

@@ -60,7 +60,7 @@ def align(
     model: Model = DEFAULT_ENCODER,
 ) -> None:
     """Link the lines of two files. Prints source lines, target lines and score, counting lines from 0."""
-    from sandarbha.corpus.segments import align_segments, read_segments
+    from sandarbha.corpus.align.segments import align_segments, read_segments
 
     for link in align_segments(read_segments(source), read_segments(target), model):
         print(f"{link.source}:{link.target}:{link.score:.4f}")

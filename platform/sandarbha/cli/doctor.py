@@ -28,8 +28,8 @@ def _packages() -> Iterator[Finding]:
 
 
 def _ocr() -> Iterator[Finding]:
-    from sandarbha.documents.tesseract import Tesseract, installed
-    from sandarbha.documents.vision import Vision
+    from sandarbha.documents.ocr.cloud_vision import Vision
+    from sandarbha.documents.ocr.tesseract import Tesseract, installed
     from sandarbha.text.languages import LANGUAGES
 
     try:
@@ -83,7 +83,7 @@ def findings() -> Iterator[Finding]:
 
 
 def translator_findings(model: str, source: str | None, target: str | None) -> Iterator[Finding]:
-    from sandarbha.translation.known import PASS_CHRF, check_translator
+    from sandarbha.translation.evaluation.smoke_test import PASS_CHRF, check_translator
 
     for check in check_translator(model, source, target):
         verdict = "" if check.passed else f", under {PASS_CHRF}: the model is undertrained or its format is misread"

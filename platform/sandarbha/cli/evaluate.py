@@ -67,7 +67,7 @@ def translation(
     """Score translators or translations, by direction and by paragraph length."""
     from sandarbha.files.configs import checked
     from sandarbha.translation import Metrics
-    from sandarbha.translation.comparison import Comparison
+    from sandarbha.translation.evaluation.comparison import Comparison
 
     models = {"comet_model": comet_model, "bertscore_model": bertscore_model, "bertscore_layer": bertscore_layer}
     given = {"metrics": metrics} | {name: value for name, value in models.items() if value is not None}
@@ -91,7 +91,7 @@ def retrieval(
 ) -> None:
     """Score search runs by nDCG, MAP, recall and precision at 1, 3, 5 and 10 (Anveshana's tables 3-6)."""
     from sandarbha.retrieval import evaluate_runs
-    from sandarbha.retrieval.metrics import CUTOFFS, MEASURES
+    from sandarbha.retrieval.evaluation.metrics import CUTOFFS, MEASURES
 
     scores = evaluate_runs(list(dict.fromkeys(runs)), qrels, corpus=corpus, columns=named_columns(column))
     if as_json:
@@ -114,7 +114,7 @@ def relatedness(
     """Measure how alike languages are, and suggest which to train together (the thesis's figure 4.3)."""
     from sandarbha.files.location import Location
     from sandarbha.files.parallel import read_parallel
-    from sandarbha.translation.relatedness import measure_relatedness
+    from sandarbha.translation.evaluation.relatedness import measure_relatedness
 
     if out and Location.of(out).suffix != ".svg":
         raise UserError(f"{out}: the heat map is SVG. Give a name that ends in .svg.")

@@ -49,8 +49,8 @@ def roles(
 ) -> None:
     """Score a labeller, a recipe over folds, or a second labelling."""
     from sandarbha import legal
-    from sandarbha.legal.labelled import read_labelled, with_one_spelling
-    from sandarbha.legal.roles import compare_labellings
+    from sandarbha.legal.datasets.labelled import read_labelled, with_one_spelling
+    from sandarbha.legal.evaluation.roles import compare_labellings
     from sandarbha.legal.training.experiment import labelled_by
     from sandarbha.workflows.legal import cross_validate
 
@@ -93,8 +93,8 @@ def summaries(
 
     from sandarbha import legal
     from sandarbha.files.location import Location
-    from sandarbha.legal.quality import MetricModels, evaluate_summaries
-    from sandarbha.legal.summaries import Method
+    from sandarbha.legal.evaluation.summaries import MetricModels, evaluate_summaries
+    from sandarbha.legal.summaries.summariser import Method
 
     names, wanted = (own.lower().replace(",", " ").split() for own in (method, metrics))
     if not names or set(names) - set(get_args(Method)):

@@ -123,7 +123,7 @@ def translate(
     from functools import partial
 
     from sandarbha.files.location import Location
-    from sandarbha.legal.adapt import translate_labelled
+    from sandarbha.legal.datasets.translate import translate_labelled
     from sandarbha.text.languages import get_language
     from sandarbha.workflows.search import open_translator
 

@@ -127,8 +127,8 @@ def search(
 ) -> None:
     """Show the documents and verses that answer a query, or write a run for many."""
     from sandarbha.files.location import Location
-    from sandarbha.retrieval.evaluate import rank_all
-    from sandarbha.retrieval.judgements import read_queries, write_run
+    from sandarbha.retrieval.evaluation.judgements import read_queries, write_run
+    from sandarbha.retrieval.evaluation.runs import rank_all
     from sandarbha.workflows import open_index
 
     if (query is None) == (queries is None) or (queries is None) != (run is None) or (translations and not queries):

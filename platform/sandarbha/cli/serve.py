@@ -32,8 +32,8 @@ def serve(
     require_extra("serve")
     from sandarbha.files.configs import merged, read_config
     from sandarbha.files.location import Location
-    from sandarbha.serving.graph import serving
-    from sandarbha.serving.plan import Plan, make_plan
+    from sandarbha.serving.deploy.graph import serving
+    from sandarbha.serving.deploy.plan import Plan, make_plan
 
     models = {"labeller": labeller, "summariser": summariser, "index": index, "reranker": reranker}
     flags: dict[str, Any] = {name: {"model": own} for name, own in models.items() if own}

@@ -17,7 +17,7 @@ Overrides = Annotated[list[str] | None, Argument(help="key=value, such as traini
 def train(config: Config, overrides: Overrides = None) -> None:
     """Fine-tune a model. Run it again to resume."""
     from sandarbha import workflows
-    from sandarbha.training.card import dev_measures
+    from sandarbha.training.model_card import dev_measures
 
     with native_output_logged():
         models = workflows.train(config, overrides or ())

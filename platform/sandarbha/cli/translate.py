@@ -34,7 +34,7 @@ def translate(
     from sandarbha.translation import Translator
 
     if out:
-        from sandarbha.workflows.translating import FLAGS, translate_files
+        from sandarbha.workflows.translate_files import FLAGS, translate_files
 
         if file == "-":
             raise UserError("With --out, name a file or a folder to translate.")

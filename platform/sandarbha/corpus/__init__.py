@@ -1,12 +1,12 @@
 """Parallel files in, an n-way aligned corpus out."""
 
-from sandarbha.corpus.builder import build_corpus
-from sandarbha.corpus.export import export_corpus
-from sandarbha.corpus.inputs import plan_build
-from sandarbha.corpus.sample import draw_sample
-from sandarbha.corpus.segments import align_segments
+from sandarbha.corpus.align.segments import align_segments
+from sandarbha.corpus.build.builder import build_corpus
+from sandarbha.corpus.dataset.export import export_corpus
+from sandarbha.corpus.dataset.tables import Corpus
+from sandarbha.corpus.inputs.plan import plan_build
+from sandarbha.corpus.review.ratings import draw_sample
 from sandarbha.corpus.settings import Settings
-from sandarbha.corpus.store import Corpus
 from sandarbha.evaluation.ratings import read_ratings
 
 __all__ = [

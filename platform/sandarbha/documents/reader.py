@@ -6,14 +6,14 @@ from collections.abc import Generator, Sequence
 from contextlib import closing
 from typing import Literal
 
-from sandarbha.documents.engine import Engine
-from sandarbha.documents.flow import assemble
-from sandarbha.documents.page import read_page
-from sandarbha.documents.page_files import MAX_FILE_BYTES, MAX_PAGES, open_pages
-from sandarbha.documents.plain import read_plain
+from sandarbha.documents.layout.assemble import assemble
+from sandarbha.documents.ocr.cloud_vision import Vision
+from sandarbha.documents.ocr.engine import Engine
+from sandarbha.documents.ocr.tesseract import Tesseract
+from sandarbha.documents.page_reader import read_page
 from sandarbha.documents.records import Document, Page, PageError
-from sandarbha.documents.tesseract import Tesseract
-from sandarbha.documents.vision import Vision
+from sandarbha.documents.sources.page_files import MAX_FILE_BYTES, MAX_PAGES, open_pages
+from sandarbha.documents.sources.text import read_plain
 from sandarbha.errors import UserError
 from sandarbha.files.formats import PAGE_SUFFIXES, TEXT_SUFFIXES, unsupported
 from sandarbha.files.location import Location

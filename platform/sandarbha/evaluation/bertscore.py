@@ -10,7 +10,7 @@ import numpy as np
 from sandarbha.errors import UserError
 from sandarbha.evaluation.metric import Mean, Statistics
 from sandarbha.models.hub import ModelRef, find_model
-from sandarbha.models.tokens import load_config, load_tokenizer, loading
+from sandarbha.models.loading import load_config, load_tokenizer, loading
 from sandarbha.text.languages import Language
 
 # The layers that its authors found best.

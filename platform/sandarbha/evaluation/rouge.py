@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import LCSseq
 
-from sandarbha.text.normal import words
+from sandarbha.text.normalisation import words
 
 
 def _f1(shared: int, one: int, other: int) -> float:

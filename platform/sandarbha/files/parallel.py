@@ -11,11 +11,11 @@ import regex
 from sandarbha.errors import UserError, require_extra
 from sandarbha.files.lines import read_in_step
 from sandarbha.files.location import Location, job_remedy
-from sandarbha.files.outputs import MANIFEST, read_manifest, read_parquet
 from sandarbha.files.records import TABLE_SUFFIXES, json_lines, parquet_rows
+from sandarbha.files.result_folders import MANIFEST, read_manifest, read_parquet
 from sandarbha.files.tables import HeaderError, read_table
 from sandarbha.text.languages import find_language, in_table_order
-from sandarbha.text.normal import match_key
+from sandarbha.text.normalisation import match_key
 from sandarbha.text.splits import SPLITS, find_split, hashed_split
 
 CORPUS_FORMAT = 1

@@ -6,11 +6,11 @@ from functools import partial
 
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location
-from sandarbha.files.outputs import claim
-from sandarbha.legal.labeller import Labeller, default_labeller
-from sandarbha.legal.orders import ORDER_SUFFIXES
-from sandarbha.legal.outputs import SUFFIXES, Format, render
-from sandarbha.legal.summaries import Summariser
+from sandarbha.files.result_folders import claim
+from sandarbha.legal.labelling.labeller import Labeller, default_labeller
+from sandarbha.legal.orders.reader import ORDER_SUFFIXES
+from sandarbha.legal.render import SUFFIXES, Format, render
+from sandarbha.legal.summaries.summariser import Summariser
 from sandarbha.runtime.cluster import ray_session
 from sandarbha.runtime.nodes import require_shared
 from sandarbha.runtime.stages import Stages

@@ -11,7 +11,7 @@ import filelock
 
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location, digest, job_remedy, without_keys
-from sandarbha.files.outputs import MANIFEST, read_manifest
+from sandarbha.files.result_folders import MANIFEST, read_manifest
 
 MODEL_KIND = "model"
 MODEL_SET_KIND = "set of models"

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from sandarbha.errors import UserError
 from sandarbha.models.encoder import Encoder, Pooling, Vectors, choose_precision, has_gpu, unit
 from sandarbha.models.hub import ModelRef
-from sandarbha.models.tokens import loading
+from sandarbha.models.loading import loading
 
 Kind = Literal["dense", "late", "rerank"]
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from sandarbha.models.hub import ModelRef
-from sandarbha.models.language import window
-from sandarbha.models.tokens import load_tokenizer, loading
+from sandarbha.models.language_model import window
+from sandarbha.models.loading import load_tokenizer, loading
 
 _BATCH_TEXTS = 8
 _MOST_TOKENS = 256

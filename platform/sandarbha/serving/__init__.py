@@ -11,7 +11,7 @@ __all__ = ["application"]
 def application(args: Mapping[str, Any]) -> Any:
     """For `serve.run`, and as the `import_path` of a Serve config. `args` has the keys of docs/serving.md."""
     require_extra("serve")
-    from sandarbha.serving.graph import bind
-    from sandarbha.serving.plan import make_plan
+    from sandarbha.serving.deploy.graph import bind
+    from sandarbha.serving.deploy.plan import make_plan
 
     return bind(make_plan(args, "args"))

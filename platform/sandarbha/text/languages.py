@@ -7,7 +7,7 @@ from typing import NamedTuple
 import regex
 
 from sandarbha.errors import UserError
-from sandarbha.text.normal import words
+from sandarbha.text.normalisation import words
 from sandarbha.text.scripts import count_letters
 
 

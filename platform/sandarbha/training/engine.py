@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from sandarbha.runtime.workers import Worker
-from sandarbha.training.plan import passes_per_step
+from sandarbha.training.schedule import passes_per_step
 from sandarbha.training.settings import Training
 from sandarbha.training.task import Row, Task
 

@@ -12,10 +12,10 @@ import numpy as np
 import torch
 
 from sandarbha.runtime.workers import Worker
-from sandarbha.training.dev import Dev
+from sandarbha.training.dev_evaluation import Dev
 from sandarbha.training.engine import Engine
-from sandarbha.training.journal import Journal
-from sandarbha.training.plan import Indices, Plan, share
+from sandarbha.training.run_log import Journal
+from sandarbha.training.schedule import Indices, Plan, share
 from sandarbha.training.settings import Training
 from sandarbha.training.state import OVERALL, RunFolder, State, merit, with_mean
 from sandarbha.training.task import Examples, Task

@@ -10,11 +10,11 @@ from sandarbha import __version__
 from sandarbha.errors import UserError
 from sandarbha.files.configs import flattened
 from sandarbha.files.location import Location, digest
-from sandarbha.files.outputs import MANIFEST
+from sandarbha.files.result_folders import MANIFEST
 from sandarbha.models.hub import MODEL_FORMAT, MODEL_KIND, RUN_FOLDER, trained_manifest
 from sandarbha.runtime.workers import Storage, Team, Worker, fit_team, run_workers
-from sandarbha.training.card import model_card
-from sandarbha.training.plan import Plan
+from sandarbha.training.model_card import model_card
+from sandarbha.training.schedule import Plan
 from sandarbha.training.settings import Training
 from sandarbha.training.state import OVERALL, RunFolder, State, with_mean
 from sandarbha.training.task import StepFreeTask, Task, read_sizes

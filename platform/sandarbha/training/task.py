@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sandarbha.files.location import Location
-from sandarbha.files.outputs import read_parquet
-from sandarbha.training.plan import Indices
+from sandarbha.files.result_folders import read_parquet
+from sandarbha.training.schedule import Indices
 from sandarbha.training.state import Scores
 
 Row = dict[str, Any]

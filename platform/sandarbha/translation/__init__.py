@@ -1,7 +1,7 @@
 """Training, running and scoring paragraph translators."""
 
-from sandarbha.translation.evaluate import Score, Scorer
-from sandarbha.translation.metrics import Metrics
-from sandarbha.translation.translator import Translation, Translator
+from sandarbha.translation.evaluation.metrics import Metrics
+from sandarbha.translation.evaluation.scorer import Score, Scorer
+from sandarbha.translation.inference.translator import Translation, Translator
 
 __all__ = ["Metrics", "Score", "Scorer", "Translation", "Translator"]

@@ -8,21 +8,21 @@ from functools import partial
 from typing import Any, cast
 
 from sandarbha.corpus import Corpus, Settings, build_corpus, plan_build
-from sandarbha.corpus.corrections import OWN_CORRECTIONS
-from sandarbha.corpus.editions import READER_VERSION
-from sandarbha.corpus.pipeline import ALIGNER_VERSION
+from sandarbha.corpus.build.editions import READER_VERSION
+from sandarbha.corpus.build.stages import ALIGNER_VERSION
+from sandarbha.corpus.dataset.corrections import OWN_CORRECTIONS
 from sandarbha.errors import UserError, require_extra
 from sandarbha.files.configs import Tree, read_config, recipe_file, with_values
 from sandarbha.files.location import Location, digest
-from sandarbha.files.outputs import MANIFEST
+from sandarbha.files.result_folders import MANIFEST
 from sandarbha.models.seq2seq.checkpoint import open_checkpoint
 from sandarbha.runtime.cluster import ray_session
 from sandarbha.runtime.nodes import fit_resources, require_shared
 from sandarbha.runtime.stages import Stages
 from sandarbha.training.settings import FREE_KEYS, Recipe
 from sandarbha.translation import Score
-from sandarbha.translation.comparison import Comparison
-from sandarbha.translation.recipe import TranslationRecipe
+from sandarbha.translation.evaluation.comparison import Comparison
+from sandarbha.translation.training.recipe import TranslationRecipe
 from sandarbha.workflows.recipes import Checker
 from sandarbha.workflows.tune import read_sweep, tune
 

@@ -12,12 +12,12 @@ import httpx
 
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location
-from sandarbha.files.outputs import MANIFEST, claim
-from sandarbha.legal.published import unpack_sebi
-from sandarbha.retrieval.published import ANVESHANA_FILES, ITIHASA_FILES, unpack_anveshana, unpack_itihasa
+from sandarbha.files.result_folders import MANIFEST, claim
+from sandarbha.legal.datasets.sebi import unpack_sebi
+from sandarbha.retrieval.datasets import ANVESHANA_FILES, ITIHASA_FILES, unpack_anveshana, unpack_itihasa
 from sandarbha.runtime.progress import progress_bars
 from sandarbha.runtime.retries import TRANSIENT_STATUSES, attempts
-from sandarbha.translation import published
+from sandarbha.translation import datasets
 
 KIND = "data set"
 MAX_DOWNLOAD_BYTES = 8 << 30
@@ -35,17 +35,17 @@ DATA_SETS = {
     "copara": DataSet(
         "https://raw.githubusercontent.com/ENikhil/CoPara/HEAD/Data/Paragraphs.csv",
         "CoPara, by Nikhil E and others at IIIT Hyderabad",
-        published.unpack_copara,
+        datasets.unpack_copara,
     ),
     "pmi-pib": DataSet(
         "http://lotus.kuee.kyoto-u.ac.jp/WAT/indic-multilingual/indic_wat_2021.tar.gz",
         "PMIndia and CVIT-PIB, from WAT 2021's MultiIndicMT task",
-        published.unpack_wat,
+        datasets.unpack_wat,
     ),
     "flores": DataSet(
         "https://dl.fbaipublicfiles.com/flores101/dataset/flores101_dataset.tar.gz",
         "FLORES-101, by Meta, under CC BY-SA 4.0",
-        published.unpack_flores,
+        datasets.unpack_flores,
     ),
     "sebi": DataSet(
         "https://github.com/JPMS-DSAC/semantic_segmentation/archive/25b13932b7918697b2e2af9aa7e6a87b04712e98.zip",

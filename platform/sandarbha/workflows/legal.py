@@ -11,7 +11,7 @@ import yaml
 from sandarbha.errors import UserError
 from sandarbha.files.configs import read_config, recipe_file, with_values
 from sandarbha.files.location import Location
-from sandarbha.legal.labeller import Labeller, default_labeller, open_classifier
+from sandarbha.legal.labelling.labeller import Labeller, default_labeller, open_classifier
 from sandarbha.legal.training.experiment import LegalExperiment, labelled_by
 from sandarbha.legal.training.splits import trained_labels
 from sandarbha.legal.training.task import ClassicalTask, predicted

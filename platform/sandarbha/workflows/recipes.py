@@ -17,8 +17,8 @@ from sandarbha.runtime.stages import Stages
 from sandarbha.training.run import Identity
 from sandarbha.training.settings import FREE_KEYS, Recipe
 from sandarbha.training.task import StepFreeTask, Task
-from sandarbha.translation.experiment import TranslationExperiment
-from sandarbha.translation.recipe import TranslationRecipe
+from sandarbha.translation.training.experiment import TranslationExperiment
+from sandarbha.translation.training.recipe import TranslationRecipe
 from sandarbha.workflows.search import open_translator
 
 

@@ -6,9 +6,9 @@ from functools import partial
 from typing import Any
 
 from sandarbha.files.location import Location
-from sandarbha.models.kept import Work
+from sandarbha.models.cached_map import Work
 from sandarbha.retrieval import Index, IndexSettings
-from sandarbha.retrieval.builder import build
+from sandarbha.retrieval.index.builder import build
 from sandarbha.translation import Translator
 
 Place = str | os.PathLike[str]

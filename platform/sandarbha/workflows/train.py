@@ -8,14 +8,14 @@ from typing import Any
 from sandarbha.errors import UserError
 from sandarbha.files.configs import read_config, recipe_file
 from sandarbha.files.location import Location
-from sandarbha.files.outputs import claim
+from sandarbha.files.result_folders import claim
 from sandarbha.models.hub import MODEL_KIND, MODEL_SET_KIND, trained_manifest
 from sandarbha.runtime.cluster import ray_session
 from sandarbha.runtime.nodes import require_shared
 from sandarbha.runtime.stages import Stages
+from sandarbha.training.progress import watched
 from sandarbha.training.run import Run, is_finished, team_for
 from sandarbha.training.state import RunFolder
-from sandarbha.training.watch import watched
 from sandarbha.workflows.recipes import Checker, Experiment, identity, read_stages
 
 

@@ -12,16 +12,16 @@ import regex
 from sandarbha.errors import UserError
 from sandarbha.files.configs import Tree, checked, read_config, recipe_file
 from sandarbha.files.location import Location, digest
-from sandarbha.files.outputs import claim
+from sandarbha.files.result_folders import claim
 from sandarbha.models.hub import trained_manifest
 from sandarbha.runtime.cluster import ray_session
 from sandarbha.runtime.trials import run_trials
 from sandarbha.runtime.workers import Storage
+from sandarbha.training.progress import watched
 from sandarbha.training.run import STOPPED, Run
 from sandarbha.training.settings import Recipe
 from sandarbha.training.state import RunFolder, merit
 from sandarbha.training.sweep import Sweep
-from sandarbha.training.watch import watched
 from sandarbha.workflows.recipes import Checker, Experiment, read_stages
 from sandarbha.workflows.train import check_resources, stages_for, train_stage, unfinished_runs
 

@@ -6,15 +6,15 @@ from functools import partial
 
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location, digest
-from sandarbha.legal.classical import require_classifier
-from sandarbha.legal.labelled import Document, with_one_spelling
-from sandarbha.legal.labeller import Labeller
-from sandarbha.legal.roles import gold_and_given, score_roles
+from sandarbha.legal.datasets.labelled import Document, with_one_spelling
+from sandarbha.legal.evaluation.roles import gold_and_given, score_roles
+from sandarbha.legal.labelling.classical import require_classifier
+from sandarbha.legal.labelling.labeller import Labeller
 from sandarbha.legal.training.recipe import LegalRecipe
 from sandarbha.legal.training.splits import Splits, read_splits
 from sandarbha.legal.training.task import ClassicalTask, NeuralTask
 from sandarbha.models.hub import ModelRef
-from sandarbha.models.tokens import load_config
+from sandarbha.models.loading import load_config
 from sandarbha.runtime.stages import Stages
 from sandarbha.text.languages import in_table_order
 

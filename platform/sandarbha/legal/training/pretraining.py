@@ -14,10 +14,10 @@ from pydantic import Field
 from sandarbha.errors import UserError
 from sandarbha.files.configs import Section
 from sandarbha.files.location import Location, digest
-from sandarbha.files.outputs import parquet_bytes, read_parquet
-from sandarbha.legal.orders import ORDER_SUFFIXES, read_order
+from sandarbha.files.result_folders import parquet_bytes, read_parquet
+from sandarbha.legal.orders.reader import ORDER_SUFFIXES, read_order
 from sandarbha.models.hub import ModelRef
-from sandarbha.models.tokens import load_config, load_tokenizer, loading
+from sandarbha.models.loading import load_config, load_tokenizer, loading
 from sandarbha.runtime.stages import Stages
 from sandarbha.training.settings import LanguageCode, Places, Recipe
 from sandarbha.training.task import Row, Shards

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
 from sandarbha.files.configs import Section
-from sandarbha.legal.labeller import NEURAL
+from sandarbha.legal.labelling.labeller import NEURAL
 from sandarbha.models.hub import ModelRef
 from sandarbha.training.settings import LanguageCode, Places, Recipe, listed
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sandarbha.errors import UserError
-from sandarbha.legal.labelled import Document, read_labelled, with_one_spelling
+from sandarbha.legal.datasets.labelled import Document, read_labelled, with_one_spelling
 from sandarbha.legal.training.recipe import Data, LegalRecipe
 from sandarbha.text.splits import SPLITS, stable_key
 

@@ -11,18 +11,18 @@ import numpy as np
 import pyarrow as pa
 
 from sandarbha.files.location import Location
-from sandarbha.files.outputs import parquet_bytes
-from sandarbha.legal.classical import fit_classifier
-from sandarbha.legal.crf import UNLABELLED
-from sandarbha.legal.features import Features
-from sandarbha.legal.labelled import Document
-from sandarbha.legal.labeller import Probabilities, open_classifier
-from sandarbha.legal.roles import gold_and_given, score_roles
-from sandarbha.legal.terms import tokens
-from sandarbha.legal.tokenising import RESERVED_WORDS, Tokeniser, open_tokeniser
+from sandarbha.files.result_folders import parquet_bytes
+from sandarbha.legal.datasets.labelled import Document
+from sandarbha.legal.evaluation.roles import gold_and_given, score_roles
+from sandarbha.legal.labelling.classical import fit_classifier
+from sandarbha.legal.labelling.crf import UNLABELLED
+from sandarbha.legal.labelling.features import Features
+from sandarbha.legal.labelling.labeller import Probabilities, open_classifier
+from sandarbha.legal.labelling.tfidf import tokens
+from sandarbha.legal.labelling.tokenising import RESERVED_WORDS, Tokeniser, open_tokeniser
+from sandarbha.legal.labelling.word_vectors import read_word_vectors
 from sandarbha.legal.training.recipe import LegalRecipe
 from sandarbha.legal.training.splits import Splits, trained_labels
-from sandarbha.legal.vectors import read_word_vectors
 from sandarbha.models.hub import ModelRef
 from sandarbha.text.languages import in_table_order
 from sandarbha.training.state import Scores
@@ -141,7 +141,7 @@ class NeuralTask:
     def load_model(self) -> Any:
         import torch
 
-        from sandarbha.legal.networks import Network
+        from sandarbha.legal.labelling.networks import Network
 
         table = None if self.table is None else torch.tensor(self.table)
         return Network(self.settings, self.base.on_this_node(), table, self.recipe.dropout)

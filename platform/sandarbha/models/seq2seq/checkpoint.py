@@ -11,8 +11,8 @@ import regex
 from sandarbha.errors import DirectionError, UserError
 from sandarbha.files.location import digest
 from sandarbha.models.hub import ModelRef, cache_folder, made_once
+from sandarbha.models.loading import load_config, load_tokenizer, loading
 from sandarbha.models.seq2seq.subwords import Subwords, load_subwords, save_subwords
-from sandarbha.models.tokens import load_config, load_tokenizer, loading
 from sandarbha.text.languages import LANGUAGES, Direction, find_language
 
 Family = Literal["indicbart", "mbart50", "nllb", "marian", "t5"]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sandarbha.errors import DirectionError
 from sandarbha.files.location import Location
-from sandarbha.files.outputs import MANIFEST, MARKER
+from sandarbha.files.result_folders import MANIFEST, MARKER
 from sandarbha.models.hub import MODEL_SET_KIND, ModelRef, find_model
 from sandarbha.models.translators.engine import Decoding, Engine
 from sandarbha.models.translators.indictrans import IndicTrans2

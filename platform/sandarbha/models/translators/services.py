@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import httpx
 
 from sandarbha.errors import DirectionError, UserError
-from sandarbha.models.kept import batches
+from sandarbha.models.cached_map import batches
 from sandarbha.models.translators.engine import Output
 from sandarbha.runtime.retries import TRANSIENT_STATUSES, attempts
 from sandarbha.text.languages import Direction

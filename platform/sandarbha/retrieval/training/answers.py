@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 
 from sandarbha.files.location import Location, digest
+from sandarbha.models.cached_map import Kept, Work, batches
 from sandarbha.models.hub import ModelRef, find_model
-from sandarbha.models.kept import Kept, Work, batches
-from sandarbha.models.language import LanguageModel
+from sandarbha.models.language_model import LanguageModel
 from sandarbha.runtime.stages import Stages
 from sandarbha.text.english import stems
 

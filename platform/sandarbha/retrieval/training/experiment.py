@@ -6,11 +6,11 @@ from functools import partial
 
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location, digest
+from sandarbha.models.cached_map import Cluster
 from sandarbha.models.encoder import has_gpu
 from sandarbha.models.hub import ModelRef, find_model, trained_manifest
-from sandarbha.models.kept import Cluster
-from sandarbha.models.tokens import load_config, load_tokenizer
-from sandarbha.models.translators.kept import OpenTranslator
+from sandarbha.models.loading import load_config, load_tokenizer
+from sandarbha.models.translators.cached import OpenTranslator
 from sandarbha.models.translators.services import is_service
 from sandarbha.retrieval.training.negatives import check_index, open_mining_index
 from sandarbha.retrieval.training.pairs import Pairs, read_pairs

@@ -7,10 +7,10 @@ from itertools import chain, count
 
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location
-from sandarbha.models.translators.kept import OpenTranslator
-from sandarbha.retrieval.bm25 import bm25_engine, bm25_terms
-from sandarbha.retrieval.index import Index, QueryError
-from sandarbha.retrieval.scores import best_first
+from sandarbha.models.translators.cached import OpenTranslator
+from sandarbha.retrieval.index.search import Index, QueryError
+from sandarbha.retrieval.scorers.bm25 import bm25_engine, bm25_terms
+from sandarbha.retrieval.scorers.fusion import best_first
 from sandarbha.retrieval.training.pairs import Pairs, Query
 from sandarbha.retrieval.training.recipe import RetrievalRecipe
 from sandarbha.retrieval.training.spans import SpanTable

@@ -8,8 +8,8 @@ import torch
 from torch import nn
 
 from sandarbha.models.hub import ModelRef
+from sandarbha.models.loading import dropout_settings, load_config
 from sandarbha.models.retrievers import conventions, load_retriever
-from sandarbha.models.tokens import dropout_settings, load_config
 from sandarbha.retrieval.training.prepare import MARK_TOKENS, token_room
 from sandarbha.retrieval.training.recipe import RetrievalRecipe
 

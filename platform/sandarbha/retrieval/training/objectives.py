@@ -12,8 +12,8 @@ from sandarbha.retrieval.training.networks import Network
 from sandarbha.retrieval.training.ranking import Pool
 from sandarbha.retrieval.training.recipe import RetrievalRecipe
 from sandarbha.retrieval.training.spans import SpanTable
+from sandarbha.training.distributed import gathered, place_among_workers
 from sandarbha.training.task import Row
-from sandarbha.training.together import gathered, place_among_workers
 
 _CHUNK_SPANS = 128
 

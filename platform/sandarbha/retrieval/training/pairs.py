@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 
 from sandarbha.errors import UserError
 from sandarbha.files.location import digest
-from sandarbha.retrieval.collection import content_id, some
-from sandarbha.retrieval.texts import Text
+from sandarbha.retrieval.collection.documents import Text
+from sandarbha.retrieval.collection.reader import content_id, some
 from sandarbha.retrieval.training.recipe import Data
 from sandarbha.retrieval.training.sources import Judged, read_sources
 from sandarbha.text.english import is_english
-from sandarbha.text.letters import letter_key
-from sandarbha.text.normal import match_key
+from sandarbha.text.normalisation import match_key
+from sandarbha.text.phonetic_keys import letter_key
 from sandarbha.text.splits import SPLITS, stable_key
 
 log = logging.getLogger(__name__)

@@ -12,16 +12,16 @@ import pyarrow as pa
 
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location
-from sandarbha.files.outputs import parquet_bytes, read_parquet
+from sandarbha.files.result_folders import parquet_bytes, read_parquet
+from sandarbha.models.cached_map import Cluster
 from sandarbha.models.hub import ModelRef, find_model
-from sandarbha.models.kept import Cluster
-from sandarbha.models.language import window
+from sandarbha.models.language_model import window
+from sandarbha.models.loading import load_config, load_tokenizer
 from sandarbha.models.retrievers import fitting
-from sandarbha.models.tokens import load_config, load_tokenizer
-from sandarbha.models.translators.kept import OpenTranslator
-from sandarbha.retrieval.collection import some
-from sandarbha.retrieval.judgements import BEIR_QUERIES
-from sandarbha.retrieval.texts import span_starts
+from sandarbha.models.translators.cached import OpenTranslator
+from sandarbha.retrieval.collection.documents import span_starts
+from sandarbha.retrieval.collection.reader import some
+from sandarbha.retrieval.evaluation.judgements import BEIR_QUERIES
 from sandarbha.retrieval.training.answers import context, prompt, written_answers
 from sandarbha.retrieval.training.negatives import draw_negatives, mined
 from sandarbha.retrieval.training.pairs import Pairs, Query

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sandarbha.retrieval.bm25 import bm25_engine, bm25_terms
-from sandarbha.retrieval.metrics import query_metrics
-from sandarbha.retrieval.scores import best_first
+from sandarbha.retrieval.evaluation.metrics import query_metrics
+from sandarbha.retrieval.scorers.bm25 import bm25_engine, bm25_terms
+from sandarbha.retrieval.scorers.fusion import best_first
 from sandarbha.retrieval.training.spans import SpanTable
+from sandarbha.training.distributed import gathered, place_among_workers
 from sandarbha.training.task import Row
-from sandarbha.training.together import gathered, place_among_workers
 
 METRICS = ("nDCG@10", "MAP@10", "Recall@10", "Precision@10")
 _CHUNK = 64

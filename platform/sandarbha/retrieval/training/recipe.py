@@ -6,8 +6,8 @@ from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from sandarbha.files.configs import Section
 from sandarbha.models.hub import ModelRef
-from sandarbha.retrieval.settings import SPAN_CHARACTERS, Route
-from sandarbha.text.roman import Scheme
+from sandarbha.retrieval.index.settings import SPAN_CHARACTERS, Route
+from sandarbha.text.romanisation import Scheme
 from sandarbha.training.settings import LanguageCode, Places, Recipe
 
 Architecture = Literal["dot", "infonce", "concat", "colbert", "replug", "bm25"]

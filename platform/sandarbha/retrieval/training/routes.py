@@ -5,14 +5,14 @@ from functools import partial
 
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location, digest
-from sandarbha.models.kept import Cluster
-from sandarbha.models.translators.kept import OpenTranslator, translated
-from sandarbha.retrieval.collection import Reader, some
-from sandarbha.retrieval.judgements import read_queries
-from sandarbha.retrieval.texts import joined, span_starts
+from sandarbha.models.cached_map import Cluster
+from sandarbha.models.translators.cached import OpenTranslator, translated
+from sandarbha.retrieval.collection.documents import joined, span_starts
+from sandarbha.retrieval.collection.reader import Reader, some
+from sandarbha.retrieval.collection.translations import with_supplied, with_translations
+from sandarbha.retrieval.evaluation.judgements import read_queries
 from sandarbha.retrieval.training.pairs import Pairs
 from sandarbha.retrieval.training.recipe import RetrievalRecipe
-from sandarbha.retrieval.translations import with_supplied, with_translations
 
 
 def with_supplied_translations(pairs: Pairs, recipe: RetrievalRecipe) -> tuple[Pairs, dict[str, str]]:

@@ -9,13 +9,13 @@ from sandarbha.files.location import Location, without_keys
 from sandarbha.files.parallel import is_corpus, read_parallel, split_in_name
 from sandarbha.files.records import TABLE_SUFFIXES, read_fields
 from sandarbha.files.tables import HeaderError, TableRow
-from sandarbha.retrieval.collection import BEIR_CORPUS, Reader, content_id, some
-from sandarbha.retrieval.judgements import BEIR_QUERIES, PAIR_FIELDS, QUERY_IDS, judged_rows, read_queries
-from sandarbha.retrieval.schemes import common_scheme
-from sandarbha.retrieval.texts import Text
+from sandarbha.retrieval.collection.documents import Text
+from sandarbha.retrieval.collection.reader import BEIR_CORPUS, Reader, content_id, some
+from sandarbha.retrieval.collection.schemes import common_scheme
+from sandarbha.retrieval.collection.verses import Passage, fitted
+from sandarbha.retrieval.evaluation.judgements import BEIR_QUERIES, PAIR_FIELDS, QUERY_IDS, judged_rows, read_queries
 from sandarbha.retrieval.training.recipe import Data
-from sandarbha.retrieval.verses import Passage, fitted
-from sandarbha.text.roman import is_roman
+from sandarbha.text.romanisation import is_roman
 from sandarbha.text.splits import find_split
 
 log = logging.getLogger(__name__)

@@ -8,7 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from sandarbha.files.location import Location
-from sandarbha.files.outputs import parquet_bytes, read_parquet
+from sandarbha.files.result_folders import parquet_bytes, read_parquet
 
 
 def write_spans(file: Location, documents: Sequence[Sequence[str]]) -> None:

@@ -8,13 +8,13 @@ from typing import Any
 
 from sandarbha.files.location import Location
 from sandarbha.models.hub import ModelRef
-from sandarbha.models.language import LanguageModel
+from sandarbha.models.language_model import LanguageModel
 from sandarbha.retrieval.training.answers import prompt
+from sandarbha.retrieval.training.model_card import usage
 from sandarbha.retrieval.training.prepare import Prepared
 from sandarbha.retrieval.training.ranking import METRICS, Pool, bm25_rankings, mean_metrics
 from sandarbha.retrieval.training.recipe import RetrievalRecipe
 from sandarbha.retrieval.training.spans import SpanTable
-from sandarbha.retrieval.training.usage import usage
 from sandarbha.training.state import RunFolder, Scores
 from sandarbha.training.task import Row, Shards
 

@@ -1,0 +1,1 @@
+"""The stored corpus: its tables, splits, corrections, statistics and exports."""

@@ -1,0 +1,1 @@
+"""Grouping the user's files into issues and their language editions."""

@@ -1,0 +1,1 @@
+"""Preparing a page image for OCR, and finding its lines of text."""

@@ -1,0 +1,1 @@
+"""From positioned words to columns, paragraphs and a whole document in reading order."""

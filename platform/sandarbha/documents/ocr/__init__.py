@@ -1,0 +1,1 @@
+"""The OCR engines, which turn images of lines into words."""

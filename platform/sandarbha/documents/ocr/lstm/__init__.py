@@ -1,0 +1,1 @@
+"""Tesseract's LSTM models, run in this process on batches of lines."""

@@ -1,0 +1,1 @@
+"""Opening each kind of input file: PDFs, page images and plain text."""

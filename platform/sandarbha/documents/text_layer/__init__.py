@@ -1,0 +1,1 @@
+"""Reading the text that a PDF embeds, and checking that it can be trusted."""

@@ -1,0 +1,1 @@
+"""Reading, fetching and translating orders whose sentences have gold labels."""

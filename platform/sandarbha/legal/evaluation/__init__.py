@@ -1,0 +1,1 @@
+"""Scoring sentence labels and summaries."""

@@ -1,0 +1,1 @@
+"""Extracting facts from an order, such as its outcome."""

@@ -1,0 +1,1 @@
+"""Giving each sentence of an order its rhetorical role."""

@@ -1,0 +1,1 @@
+"""Reading a legal order into paragraphs and sentences."""

@@ -1,0 +1,1 @@
+"""Summarising a labelled order for a persona, such as an investor."""

@@ -1,0 +1,1 @@
+"""Building an index folder and searching it."""

@@ -1,0 +1,1 @@
+"""The ways to score documents for a query, and the fusion of their scores."""

@@ -1,0 +1,1 @@
+"""Planning the Ray Serve deployments, and running the steps in them."""

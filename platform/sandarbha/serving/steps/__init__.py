@@ -1,0 +1,1 @@
+"""The work behind each route, as plain classes that know nothing of Ray."""

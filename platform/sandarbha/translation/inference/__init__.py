@@ -1,0 +1,1 @@
+"""Translating whole texts, and flagging doubtful output."""

@@ -1,0 +1,1 @@
+"""Fine-tuning a translator: its recipe, data preparation and training task."""
