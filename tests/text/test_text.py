@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sandarbha import UserError
-from sandarbha.text.languages import get_language, other_language
+from sandarbha.text.language_detection import language_mismatch
+from sandarbha.text.languages import get_language
 from sandarbha.text.normalisation import LineJoiner, clean, match_key, word_spans, words
 from sandarbha.text.scripts import BLOCKS, count_letters, from_devanagari, is_malformed, to_devanagari
 from sandarbha.text.sentences import sentence_spans, split_sentences
@@ -107,6 +108,6 @@ def test_languages():
     with pytest.raises(UserError, match="Use one of: en, kn"):
         get_language("xx")
     tamil = " ".join(text for _, text in marked_lines("ta"))
-    assert other_language(tamil, get_language("ta")) is None
-    assert other_language(tamil, get_language("te")) == "the Tamil script"
-    assert other_language("यह राम की किताब है और वह घर में है । " * 20, get_language("sa")) == "Hindi"
+    assert language_mismatch(tamil, get_language("ta")) is None
+    assert language_mismatch(tamil, get_language("te")) == "the Tamil script"
+    assert language_mismatch("यह राम की किताब है और वह घर में है । " * 20, get_language("sa")) == "Hindi"

@@ -51,11 +51,11 @@ def _ocr() -> Iterator[Finding]:
 
 
 def _models() -> Iterator[Finding]:
-    from sandarbha.models.convert import converted_folder
+    from sandarbha.models.convert import is_converted
     from sandarbha.models.encoder import has_gpu
     from sandarbha.models.hub import cached_model
 
-    if (model := cached_model(DEFAULT_ENCODER)) and converted_folder(model).is_dir():
+    if (model := cached_model(DEFAULT_ENCODER)) and is_converted(model):
         yield Finding("ok", f"{DEFAULT_ENCODER}, converted for the CPU")
     else:
         yield Finding("optional", f"{DEFAULT_ENCODER} is not ready. The first build fetches and converts it (2.4 GB).")

@@ -19,10 +19,10 @@ def show_progress() -> None:
 @contextmanager
 def native_output_logged() -> Iterator[None]:
     """Ray's C++ core writes to the process's stderr, whatever its logging is set to. Its Python prints."""
-    from sandarbha.models.hub import cache_folder
+    from sandarbha.files.cache import user_cache_folder
 
-    cache_folder().mkdir(parents=True, exist_ok=True)
-    with open(cache_folder() / "ray.log", "w", encoding="utf-8", buffering=1) as log, redirect_stdout(log):
+    user_cache_folder().mkdir(parents=True, exist_ok=True)
+    with open(user_cache_folder() / "ray.log", "w", encoding="utf-8", buffering=1) as log, redirect_stdout(log):
         os.dup2(log.fileno(), 2)
         try:
             yield

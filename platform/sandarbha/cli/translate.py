@@ -30,7 +30,8 @@ def translate(
     from sandarbha.files.lines import MAX_LINES_BYTES
     from sandarbha.files.location import Location, decoded
     from sandarbha.runtime.progress import progress_bars
-    from sandarbha.text.languages import get_language, other_language
+    from sandarbha.text.language_detection import language_mismatch
+    from sandarbha.text.languages import get_language
     from sandarbha.translation import Translator
 
     if out:
@@ -47,7 +48,7 @@ def translate(
         return
     translator = Translator(model, source, target, beam=beam, precision=precision, device=device)
     text = decoded(sys.stdin.buffer.read(), "stdin") if file == "-" else Location.of(file).read_text(MAX_LINES_BYTES)
-    if seen := other_language(text[:100_000], get_language(source)):
+    if seen := language_mismatch(text[:100_000], get_language(source)):
         typer.echo(f"The text looks like {seen}, not {get_language(source).name}. Check --from.", err=True)
     lines = text.splitlines(keepends=True)
     with progress_bars(shown=len(lines) > _CHUNK_LINES and not sys.stdout.isatty()) as progress:

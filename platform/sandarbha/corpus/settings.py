@@ -1,10 +1,11 @@
 """What decides the contents of a corpus."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Literal
 
 from sandarbha import DEFAULT_ENCODER
 from sandarbha.errors import UserError
+from sandarbha.files.digest import record_text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,3 +23,7 @@ class Settings:
             raise UserError(f"The lowest score must be from 0 to 1, not {self.min_score}.")
         if self.max_tokens is not None and self.max_tokens < 1:
             raise UserError(f"The token limit must be 1 or more, not {self.max_tokens}.")
+
+    def key_text(self) -> str:
+        """Spell this record for `digest`."""
+        return record_text("Settings", **asdict(self))

@@ -17,7 +17,8 @@ from sandarbha.documents.sources.text import read_plain
 from sandarbha.errors import UserError
 from sandarbha.files.formats import PAGE_SUFFIXES, TEXT_SUFFIXES, unsupported
 from sandarbha.files.location import Location
-from sandarbha.text.languages import Language, get_language, other_language
+from sandarbha.text.language_detection import language_mismatch
+from sandarbha.text.languages import Language, get_language
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +35,7 @@ def get_engine(name: str) -> Engine:
 def language_doubt(document: Document, pages: Sequence[Page], language: Language) -> str | None:
     """Why the document seems to be in another language, if it does."""
     text = " ".join(paragraph.text for paragraph in document.paragraphs[:: len(document.paragraphs) // 500 + 1])
-    if other := other_language(text[:200_000], language):
+    if other := language_mismatch(text[:200_000], language):
         return f"is given as {language.name}, but is written in {other}"
     # OCR writes its own script whatever the page holds, so only its confidence shows another language.
     scores = sorted(page.confidence for page in pages if page.confidence is not None)

@@ -1,9 +1,9 @@
 """A file or folder, on disk or in an object store."""
 
-import hashlib
 import json
 import os
 import posixpath
+import re
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -18,6 +18,10 @@ import webencodings
 from pyarrow import fs
 
 from sandarbha.errors import UserError
+from sandarbha.runtime.ray_compat import is_submitted_job
+
+# Dot files and folders, the metadata in a zip made by macOS, and the lock files of Microsoft Office.
+_HIDDEN_PATH = re.compile(r"(?:^|/)(?:\.|__MACOSX/|~\$)")
 
 
 @lru_cache
@@ -30,14 +34,9 @@ def _bucket_store(bucket_uri: str) -> fs.FileSystem:
         raise UserError(f"{shown}: cannot be opened ({cause}). Use a path, s3:// or gs://.") from None
 
 
-def digest(*parts: object) -> str:
-    """A short stable name for the given values."""
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
-
-
 def job_remedy(place: object) -> str:
     """What to add when a path is not found, since in a Ray job it may be on the disk of whoever submitted it."""
-    if "://" in str(place) or "RAY_JOB_CONFIG_JSON_ENV_VAR" not in os.environ:
+    if "://" in str(place) or not is_submitted_job():
         return ""
     return " A job has only its working directory, less what .gitignore names. Give an s3:// or gs:// URI."
 
@@ -126,6 +125,10 @@ class Location:
         """Every file under this folder, in name order."""
         found = self.store.get_file_info(fs.FileSelector(self.path, recursive=deep, allow_not_found=True))
         return sorted(Location(info.path, self.bucket) for info in found if info.is_file)
+
+    def visible_files(self) -> list["Location"]:
+        """Every file under this folder but those that systems and editors leave behind, in name order."""
+        return [file for file in self.files() if not _HIDDEN_PATH.search(file.relative_to(self))]
 
     def read(self, limit_bytes: int | None = None) -> bytes:
         if limit_bytes is not None and self.size() > limit_bytes:

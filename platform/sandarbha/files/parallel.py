@@ -149,7 +149,7 @@ def _folder(folder: Location, table: str) -> Iterator[ParallelRow]:
         return _corpus(folder, table)
     if (folder / "dataset_dict.json").is_file() or (folder / "dataset_info.json").is_file():
         return _dataset(str(folder), saved=True)
-    files = [file for file in folder.files() if "/." not in f"/{file.relative_to(folder)}"]
+    files = folder.visible_files()
     tables = [file for file in files if file.suffix in TABLE_SUFFIXES]
     if not tables and not any(map(_moses_name, files)):
         raise UserError(f"{folder}: holds no finished corpus, tables or Moses files (train.en, train.kn).")

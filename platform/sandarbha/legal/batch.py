@@ -49,8 +49,7 @@ class Job:
 
     def run(self, folder: Location, out: Location, gpus: int | None = None) -> tuple[int, list[str]]:
         """How many orders were written, and why the others were not."""
-        names = [own.relative_to(folder) for own in folder.files() if not own.path.startswith(f"{out.path}/")]
-        names = [name for name in names if "/." not in f"/{name}"]
+        names = [own.relative_to(folder) for own in folder.visible_files() if not own.path.startswith(f"{out.path}/")]
         if not (orders := [name for name in names if (folder / name).suffix in ORDER_SUFFIXES]):
             raise UserError(f"{folder}: holds no orders. Give PDFs, text files or CSVs.")
         files = [(folder / name, out / f"{name}{SUFFIXES[self.format]}") for name in orders]

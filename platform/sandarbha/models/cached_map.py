@@ -8,7 +8,8 @@ from typing import Any
 import pyarrow as pa
 
 from sandarbha.errors import UserError
-from sandarbha.files.location import Location, digest
+from sandarbha.files.digest import digest
+from sandarbha.files.location import Location
 from sandarbha.files.result_folders import parquet_bytes, read_parquet
 from sandarbha.runtime.cluster import ray_session
 from sandarbha.runtime.nodes import require_shared

@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from sandarbha.files.location import digest
+from sandarbha.files.cache import user_cache
+from sandarbha.files.digest import digest
 from sandarbha.models import last_layer
-from sandarbha.models.hub import ModelRef, cache_folder, made_once
+from sandarbha.models.hub import ModelRef
 from sandarbha.runtime.programs import run_program
 
 log = logging.getLogger(__name__)
@@ -20,8 +21,13 @@ log = logging.getLogger(__name__)
 _INT8_ARCHITECTURES = {"bert", "xlm-roberta", "distilbert"}
 
 
-def converted_folder(model: ModelRef) -> Path:
-    return cache_folder() / "encoders" / f"{Path(model.name).name}-{digest(model.name, model.revision, 2)}"
+def _cache_key(model: ModelRef) -> str:
+    return f"{Path(model.name).name}-{digest(model.name, model.revision, 2)}"
+
+
+def is_converted(model: ModelRef) -> bool:
+    """Whether this machine has already converted the model."""
+    return user_cache("encoders").file(_cache_key(model)).is_folder()
 
 
 def prepare(model: ModelRef) -> Path:
@@ -33,7 +39,7 @@ def prepare(model: ModelRef) -> Path:
         failure = f"Model {model.name!r} does not load in sentence-transformers"
         run_program(failure, sys.executable, "-m", __name__, model.name, model.revision, folder)
 
-    return made_once(converted_folder(model), convert)
+    return user_cache("encoders").get_or_create_folder(_cache_key(model), convert)
 
 
 def load_float_model(model: ModelRef, device: str) -> Any:

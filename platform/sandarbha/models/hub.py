@@ -1,16 +1,14 @@
 """Finding a model by name or path, and pinning its revision."""
 
 import os
-import tempfile
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import filelock
-
 from sandarbha.errors import UserError
-from sandarbha.files.location import Location, digest, job_remedy, without_keys
+from sandarbha.files.cache import user_cache
+from sandarbha.files.digest import digest, record_text
+from sandarbha.files.location import Location, job_remedy, without_keys
 from sandarbha.files.result_folders import MANIFEST, read_manifest
 
 MODEL_KIND = "model"
@@ -41,23 +39,13 @@ class ModelRef:
     def on_this_node(self) -> "ModelRef":
         return _downloaded(self.uri) if self.uri else self
 
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "sandarbha"
-
-
-def made_once(folder: Path, make: Callable[[Path], object]) -> Path:
-    """`make` fills a new folder, which takes its place in the cache only when it is whole."""
-    if not folder.is_dir():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with filelock.FileLock(f"{folder}.lock"), tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            if not folder.is_dir():
-                make(Path(scratch) / "new")
-                (Path(scratch) / "new").rename(folder)
-    return folder
+    def key_text(self) -> str:
+        """Spell this record for `digest`."""
+        return record_text("ModelRef", name=self.name, revision=self.revision)
 
 
 def _model_files(folder: Location) -> list[str]:
+    """The files that decide a model's revision. Stored revisions depend on exactly this choice."""
     names = (file.relative_to(folder) for file in folder.files())
     return [name for name in names if not name.startswith((".", f"{RUN_FOLDER}/"))]
 
@@ -111,11 +99,11 @@ def _downloaded(uri: str) -> ModelRef:
         for name in names:
             (folder / name).copy_to(Location.of(target / name))
 
-    return ModelRef(str(made_once(cache_folder() / "downloads" / revision / folder.name, copy)), revision, uri)
+    return ModelRef(str(user_cache("downloads").get_or_create_folder(f"{revision}/{folder.name}", copy)), revision, uri)
 
 
-def _pin(name: str) -> Path:
-    return cache_folder() / "revisions" / digest(name)
+def _pin(name: str) -> Location:
+    return user_cache("revisions").file(digest(name))
 
 
 def cached_model(name: str) -> ModelRef | None:
@@ -142,7 +130,7 @@ def find_model(name: str) -> ModelRef:
         return _downloaded(name)
     model = cached_model(name) or _fetched(name)
     if model.hub_revision and not _pin(name).is_file():
-        Location.of(_pin(name)).write(model.revision.encode())
+        _pin(name).write(model.revision.encode())
     return model
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sandarbha.errors import UserError
+from sandarbha.files.digest import record_text
 from sandarbha.models.encoder import Encoder, Pooling, Vectors, choose_precision, has_gpu, unit
 from sandarbha.models.hub import ModelRef
 from sandarbha.models.loading import loading
@@ -27,6 +28,17 @@ class Conventions:
     query_prefix: str = ""
     passage_prefix: str = ""
     normalised: bool = True
+
+    def key_text(self) -> str:
+        """Spell this record for `digest`."""
+        return record_text(
+            "Conventions",
+            kind=self.kind,
+            pooling=self.pooling,
+            query_prefix=self.query_prefix,
+            passage_prefix=self.passage_prefix,
+            normalised=self.normalised,
+        )
 
 
 def _settings(model: ModelRef, name: str) -> dict[str, Any]:

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from sandarbha import __version__
 from sandarbha.errors import UserError
+from sandarbha.files.cache import user_cache
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import MANIFEST
-from sandarbha.models.hub import cache_folder, made_once
 
 _VERSIONS = "versions"
 
@@ -42,7 +42,9 @@ def local_version(folder: Location, manifest: dict[str, Any]) -> Path:
         raise UserError(f"{version}: is missing. Copy the whole of {folder.name}, or build it again.")
     if not folder.bucket:
         return Path(version.path)
-    return made_once(cache_folder() / "downloads" / version.name, lambda new: version.copy_folder_to(Location.of(new)))
+    return user_cache("downloads").get_or_create_folder(
+        version.name, lambda new: version.copy_folder_to(Location.of(new))
+    )
 
 
 def save_arrays(folder: Path, **arrays: NDArray[Any]) -> None:

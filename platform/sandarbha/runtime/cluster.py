@@ -7,9 +7,10 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from unittest.mock import DEFAULT, patch
+from typing import Any
 
 from sandarbha.errors import UserError
+from sandarbha.runtime.ray_compat import single_machine_mode, without_monitor_processes
 
 _USER_HOME = "SANDARBHA_USER_HOME"
 _QUIET = {
@@ -20,8 +21,7 @@ _QUIET = {
     "RAY_TRAIN_ENABLE_PREEMPTION_WATCHER": "0",  # one process less to start, with no other node to lose
     "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
 }
-# One machine has no use for these processes, which take seconds to start. Ray has no switch for them.
-_IDLE_HELPERS = dict.fromkeys(("start_monitor", "start_api_server", "start_log_monitor"), DEFAULT)
+_QUIET_DRIVER: dict[str, Any] = {"log_to_driver": False, "logging_level": logging.ERROR}
 
 
 @contextmanager
@@ -44,14 +44,6 @@ def restore_user_home() -> None:
         os.environ["HOME"] = home
 
 
-def quieten_ray() -> None:
-    """Call it after importing one of Ray's libraries. They also write their messages to Ray's log files."""
-    for name in ("ray", "ray.data", "ray.train", "ray.tune"):
-        for handler in logging.getLogger(name).handlers:
-            if "console" in (handler.name or "") or type(handler).__name__ == "PlainRayHandler":
-                handler.setLevel(logging.CRITICAL)
-
-
 def quiet_environment(home: str | os.PathLike[str]) -> dict[str, str]:
     """For the processes of a Ray on one machine. `home` is a folder of their own."""
     # Without this file in its home, Ray asks cloud metadata addresses where it is, whatever the usage flag says.
@@ -63,27 +55,14 @@ def quiet_environment(home: str | os.PathLike[str]) -> dict[str, str]:
 def _private_ray(cpus: int | None) -> Iterator[None]:
     with tempfile.TemporaryDirectory(prefix="sandarbha-ray-") as home, _environment(_QUIET):
         import ray
-        from ray._private import node, ray_constants
-        from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
-        # The constant is fixed when Ray is imported, which the calling program may have done already.
-        was_cluster, ray_constants.ENABLE_RAY_CLUSTER = ray_constants.ENABLE_RAY_CLUSTER, False
-        # Ray remembers its token for the whole process, but this one's goes with its home.
-        (tokens := AuthenticationTokenLoader.instance()).reset_cache()
-        try:
-            with _environment(quiet_environment(home)), patch.multiple(node.Node, **_IDLE_HELPERS):
-                ray.init(
-                    address="local",
-                    num_cpus=cpus,
-                    include_dashboard=False,
-                    log_to_driver=False,
-                    logging_level=logging.ERROR,
-                )
-            yield
-        finally:
-            ray.shutdown()
-            tokens.reset_cache()
-            ray_constants.ENABLE_RAY_CLUSTER = was_cluster
+        with single_machine_mode():
+            try:
+                with _environment(quiet_environment(home)), without_monitor_processes():
+                    ray.init(address="local", num_cpus=cpus, include_dashboard=False, **_QUIET_DRIVER)
+                yield
+            finally:
+                ray.shutdown()
 
 
 @contextmanager
@@ -91,7 +70,7 @@ def _joined_ray(address: str) -> Iterator[None]:
     import ray
 
     try:
-        ray.init(address=address, log_to_driver=False, logging_level=logging.ERROR)
+        ray.init(address=address, **_QUIET_DRIVER)
     except (ConnectionError, ValueError) as error:
         raise UserError(f"No Ray cluster answers at {address} ({error}). Check RAY_ADDRESS, or unset it.") from error
     try:

@@ -10,6 +10,7 @@ import yaml
 from pydantic import TypeAdapter, ValidationError
 
 from sandarbha.errors import UserError
+from sandarbha.runtime.ray_compat import HEAD_NODE_RESOURCE
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +48,7 @@ def total(nodes: Iterable[Resources], kind: str) -> int:
 def possible_nodes() -> list[Resources]:
     """The cluster at its largest. A fixed one with no worker yet is waited for."""
     if groups := _autoscaled_groups():
-        head = [node for node in live_nodes() if "node:__internal_head__" in node]
+        head = [node for node in live_nodes() if HEAD_NODE_RESOURCE in node]
         return head + [group for group in groups for _ in range(int(group.get("nodes", 1)))]
     wait_for("CPU")
     return live_nodes()

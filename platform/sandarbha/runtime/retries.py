@@ -1,15 +1,54 @@
-"""When to ask a web service again."""
+"""Repeating an HTTP request that failed for a passing reason."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable
 from time import sleep
+from typing import TypeVar
 
-TRANSIENT_STATUSES = {408, 429, 500, 502, 503, 504}
+import httpx
+
+Result = TypeVar("Result")
+
+_TRANSIENT_STATUSES = {408, 429, 500, 502, 503, 504}
+_ATTEMPTS = 8  # their pauses add up to over a minute, which is the period of Google's quotas
+_MAX_PAUSE_SECONDS = 32
+_MAX_JITTER = 1.3  # times the pause, so that workers do not all try again at once
+_EXCERPT_CHARACTERS = 200
 
 
-def attempts(count: int = 8) -> Iterator[int]:
-    """Waits longer before each. Eight take over a minute, which is the period of Google's quotas."""
-    for attempt in range(count):
-        if attempt:
-            sleep(min(2 ** (attempt - 1), 32) * random.uniform(1, 1.3))
-        yield attempt
+class TransientError(Exception):
+    """A passing failure that a service reported in the body of its response."""
+
+
+def is_transient(error: Exception) -> bool:
+    """Whether the same request may succeed later."""
+    if isinstance(error, httpx.HTTPStatusError):
+        return error.response.status_code in _TRANSIENT_STATUSES
+    return isinstance(error, httpx.RequestError | TransientError) and not isinstance(error, httpx.UnsupportedProtocol)
+
+
+def with_retries(request: Callable[[], Result], attempts: int = _ATTEMPTS, if_unreachable: int = _ATTEMPTS) -> Result:
+    """Call `request` until it succeeds, doubling the pause between attempts. The last error is raised.
+
+    `if_unreachable` is a lower number of attempts, for a server that sends no response at all.
+    """
+    for attempt in range(1, attempts):
+        try:
+            return request()
+        except (httpx.HTTPError, TransientError) as error:
+            if not is_transient(error) or (isinstance(error, httpx.RequestError) and attempt >= if_unreachable):
+                raise
+        sleep(min(2 ** (attempt - 1), _MAX_PAUSE_SECONDS) * random.uniform(1, _MAX_JITTER))
+    return request()
+
+
+def describe_failure(error: Exception) -> str:
+    """Name a failed request's cause in a few words, without its URL, which may hold a key."""
+    if isinstance(error, httpx.HTTPStatusError):
+        return f"HTTP {error.response.status_code}"
+    return str(error) if isinstance(error, TransientError) else type(error).__name__
+
+
+def response_excerpt(response: httpx.Response) -> str:
+    """The start of a response's body on one line, for an error message."""
+    return " ".join(response.text.split())[:_EXCERPT_CHARACTERS]

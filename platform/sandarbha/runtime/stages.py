@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
 
 from sandarbha.errors import UserError
-from sandarbha.runtime.cluster import quieten_ray, restore_user_home
+from sandarbha.runtime.cluster import restore_user_home
 from sandarbha.runtime.nodes import fit_resources, live_nodes, possible_nodes, total, wait_for
 from sandarbha.runtime.progress import progress_bars
+from sandarbha.runtime.ray_compat import silence_console_logs
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -50,7 +51,7 @@ def _dataset(items: Sequence[Any]) -> Any:
     context.enable_progress_bars = context.print_on_execution_start = False
     context.op_resource_reservation_enabled = False  # it would hold back tasks until a CPU is free
     context.execution_no_progress_timeout_s = -1  # a lost spot node may take longer than its half hour to come back
-    quieten_ray()
+    silence_console_logs()
     rows = [{"index": index, "item": pickle.dumps(item)} for index, item in enumerate(items)]
     return ray.data.from_items(rows, override_num_blocks=min(len(rows), _MAX_BLOCKS))
 

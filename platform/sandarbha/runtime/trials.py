@@ -5,13 +5,14 @@ from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from typing import Any
 
-from sandarbha.runtime.cluster import quieten_ray, restore_user_home
+from sandarbha.runtime.cluster import restore_user_home
+from sandarbha.runtime.ray_compat import HEAD_NODE_RESOURCE, silence_console_logs
 from sandarbha.runtime.workers import Storage
 
 _MAX_EVALUATIONS = 1 << 20
 # A trial only waits for its workers. With a CPU of its own it could leave them none, and hang.
 # It stays on the head, so that it outlives their nodes.
-_TRIAL_RESOURCES = {"memory": 1 << 28, "node:__internal_head__": 0.001}
+_TRIAL_RESOURCES = {"memory": 1 << 28, HEAD_NODE_RESOURCE: 0.001}
 
 
 def _halving(cohorts: Sequence[str], grace: int, on_stop: Callable[[int], None]) -> Any:
@@ -56,7 +57,7 @@ def run_trials(
         restore_user_home()
         work(config["index"])
 
-    quieten_ray()
+    silence_console_logs()
     tuner = tune.Tuner(
         tune.with_resources(trial, _TRIAL_RESOURCES),
         param_space={"index": tune.grid_search(list(range(len(cohorts))))},

@@ -9,8 +9,9 @@ from typing import Any
 from pyarrow import fs
 
 from sandarbha.errors import UserError
-from sandarbha.runtime.cluster import quieten_ray, restore_user_home
+from sandarbha.runtime.cluster import restore_user_home
 from sandarbha.runtime.nodes import fit_resources, live_nodes, possible_nodes, total, wait_for
+from sandarbha.runtime.ray_compat import silence_console_logs
 
 # glibc hands each large tensor back to the system when it is freed, and every step would fault its pages in again.
 _KEEP_FREED_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 34), "THP_MEM_ALLOC_ENABLE": "1"}
@@ -110,7 +111,7 @@ def run_workers(
         from ray.tune.integration.ray_train import TuneReportCallback
 
         callbacks.append(TuneReportCallback())
-    quieten_ray()
+    silence_console_logs()
     wait_for(*(("GPU", team.workers) if team.use_gpus else ("CPU", team.workers * team.cpus_each)))
     resources = {"CPU": team.cpus_each} | ({"GPU": 1} if team.use_gpus else {})
     trainer = TorchTrainer(

@@ -7,8 +7,6 @@ from typing import NamedTuple
 import regex
 
 from sandarbha.errors import UserError
-from sandarbha.text.normalisation import words
-from sandarbha.text.scripts import count_letters
 
 
 @dataclass(frozen=True)
@@ -18,25 +16,38 @@ class Language:
     script: str
     tesseract: str
     flores: str  # also its tag in NLLB and IndicTrans2
-    # Its commonest words, where the script alone does not tell the language.
-    function_words: str = ""
+    # These tell apart languages that share a script.
+    common_words: str = ""
+    common_endings: tuple[str, ...] = ()
 
+
+_ENGLISH_WORDS = (
+    "the of and to is that for with was are it you this a i he she we they my your have has be not on at from what how "
+    "hello please yes"
+)
+_GERMAN_WORDS = (
+    "der die das und ist nicht mit von zu den ein eine ich du er sie es wir dir mir wie habe haben sind auf für im dem "
+    "auch heute guten bitte danke"
+)
+_HINDI_WORDS = "है हैं में की के और से को ने था थी यह पर लिए मैं हम आप वह नहीं हूँ हूं क्या एक रहा"
+_SANSKRIT_WORDS = "च एव इति तु अपि अस्ति सः तत् तस्य यथा तथा भवति उवाच अहम् त्वम् अत्र तत्र"
+_MARATHI_WORDS = "आहे आहेत आणि नाही हे या होते मध्ये केले त्यांनी साठी पण आम्ही मी मला तुम्ही काय"
 
 LANGUAGES = {
     language.code: language
     for language in (
-        Language("en", "English", "Latin", "eng", "eng_Latn", "the of and to is that for with was are it you this"),
+        Language("en", "English", "Latin", "eng", "eng_Latn", _ENGLISH_WORDS),
         Language("kn", "Kannada", "Kannada", "kan", "kan_Knda"),
         Language("ml", "Malayalam", "Malayalam", "mal", "mal_Mlym"),
         Language("ta", "Tamil", "Tamil", "tam", "tam_Taml"),
         Language("te", "Telugu", "Telugu", "tel", "tel_Telu"),
-        Language("hi", "Hindi", "Devanagari", "hin", "hin_Deva", "है हैं में की के और से को ने था थी यह पर लिए"),
-        Language("sa", "Sanskrit", "Devanagari", "san", "san_Deva"),
-        Language("mr", "Marathi", "Devanagari", "mar", "mar_Deva"),
+        Language("hi", "Hindi", "Devanagari", "hin", "hin_Deva", _HINDI_WORDS),
+        Language("sa", "Sanskrit", "Devanagari", "san", "san_Deva", _SANSKRIT_WORDS, ("ः", "म्", "स्य", "न्ति", "ेषु")),
+        Language("mr", "Marathi", "Devanagari", "mar", "mar_Deva", _MARATHI_WORDS, ("च्या", "ाचे", "ांना", "तात", "ळ")),
         Language("bn", "Bengali", "Bengali", "ben", "ben_Beng"),
         Language("gu", "Gujarati", "Gujarati", "guj", "guj_Gujr"),
         Language("pa", "Punjabi", "Gurmukhi", "pan", "pan_Guru"),
-        Language("de", "German", "Latin", "deu", "deu_Latn", "der die das und ist nicht mit von zu den ein eine"),
+        Language("de", "German", "Latin", "deu", "deu_Latn", _GERMAN_WORDS),
     )
 }
 _BY_SPELLING = {
@@ -44,8 +55,6 @@ _BY_SPELLING = {
     for language in LANGUAGES.values()
     for spelling in (language.code, language.name.lower(), language.tesseract, language.flores.lower())
 }
-_ENOUGH_LETTERS = 40
-_ENOUGH_WORDS = 150
 
 
 def find_language(spelling: str) -> Language | None:
@@ -80,26 +89,3 @@ def get_direction(spelling: str) -> Direction:
 
 def in_table_order(codes: Container[str]) -> list[str]:
     return [code for code in LANGUAGES if code in codes]
-
-
-def other_language(text: str, expected: Language) -> str | None:
-    """Say what `text` is written in, if that is plainly not the expected language."""
-    letters = count_letters(text)
-    if letters.total() < _ENOUGH_LETTERS:
-        return None
-    if letters[expected.script] < 0.2 * letters.total():
-        return f"the {letters.most_common(1)[0][0]} script"
-    tokens = words(text)
-    if len(tokens) < _ENOUGH_WORDS:
-        return None
-
-    def share(language: Language) -> float:
-        common = set(language.function_words.split())
-        return sum(token in common for token in tokens) / len(tokens)
-
-    for rival in LANGUAGES.values():
-        if rival != expected and rival.script == expected.script and share(rival) > 0.12:
-            return rival.name
-    if expected.function_words and share(expected) < 0.01:
-        return f"another language of the {expected.script} script"
-    return None

@@ -9,7 +9,8 @@ from typing import Any
 from sandarbha import __version__
 from sandarbha.errors import UserError
 from sandarbha.files.configs import flattened
-from sandarbha.files.location import Location, digest
+from sandarbha.files.digest import digest
+from sandarbha.files.location import Location
 from sandarbha.files.result_folders import MANIFEST
 from sandarbha.models.hub import MODEL_FORMAT, MODEL_KIND, RUN_FOLDER, trained_manifest
 from sandarbha.runtime.workers import Storage, Team, Worker, fit_team, run_workers

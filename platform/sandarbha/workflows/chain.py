@@ -13,7 +13,8 @@ from sandarbha.corpus.build.stages import ALIGNER_VERSION
 from sandarbha.corpus.dataset.corrections import OWN_CORRECTIONS
 from sandarbha.errors import UserError, require_extra
 from sandarbha.files.configs import Tree, read_config, recipe_file, with_values
-from sandarbha.files.location import Location, digest
+from sandarbha.files.digest import digest
+from sandarbha.files.location import Location
 from sandarbha.files.result_folders import MANIFEST
 from sandarbha.models.seq2seq.checkpoint import open_checkpoint
 from sandarbha.runtime.cluster import ray_session

@@ -16,12 +16,12 @@ from sandarbha.files.result_folders import MANIFEST, claim
 from sandarbha.legal.datasets.sebi import unpack_sebi
 from sandarbha.retrieval.datasets import ANVESHANA_FILES, ITIHASA_FILES, unpack_anveshana, unpack_itihasa
 from sandarbha.runtime.progress import progress_bars
-from sandarbha.runtime.retries import TRANSIENT_STATUSES, attempts
+from sandarbha.runtime.retries import describe_failure, with_retries
 from sandarbha.translation import datasets
 
 KIND = "data set"
 MAX_DOWNLOAD_BYTES = 8 << 30
-_TRIES = 4
+_ATTEMPTS = 4
 
 
 class DataSet(NamedTuple):
@@ -81,18 +81,12 @@ def _fetch(url: str, file: Path) -> None:
 
 
 def _fetch_with_retries(url: str, file: Path) -> None:
-    for attempt in attempts(_TRIES):
-        try:
-            _fetch(url, file)
-            return
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            status = error.response.status_code if isinstance(error, httpx.HTTPStatusError) else None
-            is_lasting = isinstance(error, httpx.UnsupportedProtocol) or (status and status not in TRANSIENT_STATUSES)
-            if is_lasting or attempt == _TRIES - 1:
-                raise UserError(
-                    f"{url}: could not be fetched ({f'HTTP {status}' if status else type(error).__name__}). "
-                    "Give a mirror, or a copy on disk, with --url."
-                ) from error
+    try:
+        with_retries(lambda: _fetch(url, file), _ATTEMPTS)
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise UserError(
+            f"{url}: could not be fetched ({describe_failure(error)}). Give a mirror, or a copy on disk, with --url."
+        ) from error
 
 
 @contextmanager

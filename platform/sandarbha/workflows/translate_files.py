@@ -7,9 +7,10 @@ from typing import Any
 
 from sandarbha import DEFAULT_TRANSLATOR
 from sandarbha.errors import UserError
+from sandarbha.files.digest import digest
 from sandarbha.files.formats import TEXT_SUFFIXES
 from sandarbha.files.lines import MAX_LINES_BYTES
-from sandarbha.files.location import Location, digest
+from sandarbha.files.location import Location
 from sandarbha.files.result_folders import claim
 from sandarbha.files.tables import csv_bytes, csv_header
 from sandarbha.models.cached_map import Cluster, Work
@@ -29,12 +30,12 @@ def translate_files(
 ) -> tuple[int, list[str]]:
     """How many files were written, and why the others were not. A rerun translates only new lines."""
     Translator(model, *ends, **options)  # to fail early
-    root, files = (given, given.files()) if given.is_folder() else (given.parent, [given])
+    root, files = (given, given.visible_files()) if given.is_folder() else (given.parent, [given])
     if root == out:
         raise UserError(f"{out}: holds the input, which its translation would replace. Give --out another folder.")
     names = [own.relative_to(root) for own in files if own == given or not own.path.startswith(f"{out.path}/")]
     lines, faults = {}, []
-    for name in (own for own in names if "/." not in f"/{own}"):
+    for name in names:
         try:
             if given.is_folder() and (root / name).suffix not in TEXT_SUFFIXES:
                 raise UserError(f"{root / name}: is not a text file.")

@@ -11,7 +11,8 @@ import regex
 
 from sandarbha.errors import UserError
 from sandarbha.files.configs import Tree, checked, read_config, recipe_file
-from sandarbha.files.location import Location, digest
+from sandarbha.files.digest import digest
+from sandarbha.files.location import Location
 from sandarbha.files.result_folders import claim
 from sandarbha.models.hub import trained_manifest
 from sandarbha.runtime.cluster import ray_session

@@ -17,8 +17,9 @@ from sandarbha.documents.records import Document, Page, PageError
 from sandarbha.documents.sources.page_files import MAX_FILE_BYTES, PageFile, open_pages
 from sandarbha.documents.sources.text import read_plain
 from sandarbha.errors import UserError
+from sandarbha.files.digest import digest
 from sandarbha.files.formats import PAGE_SUFFIXES
-from sandarbha.files.location import Location, digest
+from sandarbha.files.location import Location
 from sandarbha.text.languages import LANGUAGES
 
 READER_VERSION = 2  # raise it when reading gives other results, so that stored pages are read again

@@ -12,7 +12,7 @@ from sandarbha.corpus.build.editions import EditionRef, inspect, store_page, sto
 from sandarbha.corpus.dataset.corrections import Correction
 from sandarbha.corpus.inputs.plan import Issue
 from sandarbha.corpus.settings import Settings
-from sandarbha.files.location import digest
+from sandarbha.files.digest import digest, record_text
 from sandarbha.models.encoder import Encoder, Precision
 from sandarbha.models.hub import ModelRef
 from sandarbha.models.loading import token_counter
@@ -31,6 +31,10 @@ class Models:
     @property
     def key(self) -> str:
         return digest(self.encoder, self.precision)
+
+    def key_text(self) -> str:
+        """Spell this record for `digest`."""
+        return record_text("Models", encoder=self.encoder, precision=self.precision, tokenizer=self.tokenizer)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from sandarbha.errors import UserError
+from sandarbha.files.digest import record_text
 from sandarbha.files.location import Location
 from sandarbha.files.tables import TableRow, read_table
 from sandarbha.text.languages import LANGUAGES, find_language
@@ -23,6 +24,10 @@ class Correction:
     def anchor(self) -> str:
         """An id without its issue's name, which changes when files are moved."""
         return self.id.rpartition("/")[2].lower()
+
+    def key_text(self) -> str:
+        """Spell this record for `digest`."""
+        return record_text("Correction", place=self.place, id=self.id, language=self.language, text=self.text)
 
 
 def _correction(file: Location, row: TableRow) -> Correction:

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from sandarbha.corpus.align.rows import Row
-from sandarbha.files.location import Location, digest
+from sandarbha.files.digest import digest
+from sandarbha.files.location import Location
 from sandarbha.files.result_folders import parquet_bytes, read_parquet
 from sandarbha.text.normalisation import match_key
 from sandarbha.text.splits import SPLITS, hashed_split, stable_key

@@ -59,10 +59,7 @@ def _given_files(inputs: Sequence[PathLike], plan: Plan) -> Iterator[tuple[Locat
             yield place, place.parent, True
         elif files := place.files():
             results = tuple(f"{file.parent.path}/" for file in files if file.name == MARKER)
-            for file in files:
-                is_hidden = regex.search(r"(?:^|/)(?:\.|__MACOSX/|~\$)", file.relative_to(place))
-                if not is_hidden and not file.path.startswith(results):
-                    yield file, place, False
+            yield from ((file, place, False) for file in place.visible_files() if not file.path.startswith(results))
         else:
             plan.problems.append(f"{place}: no such file, or an empty folder. Check the path.{job_remedy(place)}")
 

@@ -14,7 +14,7 @@ from sandarbha.documents.image.preprocess import Pixels
 from sandarbha.documents.ocr.engine import Reading
 from sandarbha.documents.records import Box, PageError
 from sandarbha.errors import UserError
-from sandarbha.runtime.retries import TRANSIENT_STATUSES, attempts
+from sandarbha.runtime.retries import TransientError, describe_failure, is_transient, response_excerpt, with_retries
 from sandarbha.text.languages import Language
 
 KEY_VARIABLE = "GOOGLE_VISION_API_KEY"
@@ -81,25 +81,24 @@ class Vision:
             "features": [{"type": "DOCUMENT_TEXT_DETECTION"}],
             "imageContext": {"languageHints": list(dict.fromkeys([language.code, "en"]))},
         }
-        headers, fault = {"X-Goog-Api-Key": os.environ[KEY_VARIABLE].strip()}, ""
-        for _ in attempts():
-            try:
-                reply = httpx.post(url, json={"requests": [request]}, headers=headers, timeout=120)
-            except httpx.TransportError as error:
-                fault = type(error).__name__
-                continue
-            if reply.status_code in TRANSIENT_STATUSES:
-                fault = f"HTTP {reply.status_code}"
-                continue
-            if not reply.is_success:
-                raise UserError(
-                    f"Vision refused the request (HTTP {reply.status_code}: {' '.join(reply.text.split())[:200]}). "
-                    f"Check {KEY_VARIABLE}, and that the project has the API and billing turned on."
-                )
-            answer: dict[str, Any] = reply.json()["responses"][0]
+        headers = {"X-Goog-Api-Key": os.environ[KEY_VARIABLE].strip()}
+
+        def post() -> dict[str, Any]:
+            response = httpx.post(url, json={"requests": [request]}, headers=headers, timeout=120).raise_for_status()
+            answer: dict[str, Any] = response.json()["responses"][0]
             if "error" not in answer:
                 return answer
-            fault = answer["error"].get("message", "an unnamed error")
-            if answer["error"].get("code") not in _TRANSIENT_CODES:
-                break
-        raise PageError(f"Vision failed: {fault}")
+            message = answer["error"].get("message", "an unnamed error")
+            if answer["error"].get("code") in _TRANSIENT_CODES:
+                raise TransientError(message)
+            raise PageError(f"Vision failed: {message}")
+
+        try:
+            return with_retries(post)
+        except (httpx.HTTPError, TransientError) as error:
+            if isinstance(error, httpx.HTTPStatusError) and not is_transient(error):
+                raise UserError(
+                    f"Vision refused the request ({describe_failure(error)}: {response_excerpt(error.response)}). "
+                    f"Check {KEY_VARIABLE}, and that the project has the API and billing turned on."
+                ) from None
+            raise PageError(f"Vision failed: {describe_failure(error)}") from None

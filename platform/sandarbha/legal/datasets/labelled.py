@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from sandarbha.errors import UserError
+from sandarbha.files.digest import record_text
 from sandarbha.files.formats import TEXT_SUFFIXES
 from sandarbha.files.lines import read_lines
 from sandarbha.files.location import Location
@@ -25,6 +26,12 @@ class Document:
     language: str
     sentences: list[str]
     labels: list[str | None]  # one with none is only context
+
+    def key_text(self) -> str:
+        """Spell this record for `digest`."""
+        return record_text(
+            "Document", name=self.name, language=self.language, sentences=self.sentences, labels=self.labels
+        )
 
 
 def label_key(label: str) -> str:
@@ -73,9 +80,7 @@ def read_labelled(sources: Iterable[str | os.PathLike[str]]) -> list[Document]:
     """In order of name."""
     documents: dict[tuple[str, str], Document] = {}
     for place in map(Location.of, sources):
-        files = (
-            [own for own in place.files() if "/." not in f"/{own.relative_to(place)}"] if place.is_folder() else [place]
-        )
+        files = place.visible_files() if place.is_folder() else [place]
         if not (files := [own for own in files if own.suffix in {*TABLE_SUFFIXES, *TEXT_SUFFIXES}]):
             raise UserError(f"{place}: holds no labelled sentences. Give CSV files with Sentence and Label columns.")
         for file in (own for own in files if own.name != "ratings.csv" or own == place):

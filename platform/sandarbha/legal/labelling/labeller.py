@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sandarbha.errors import UserError
+from sandarbha.files.cache import user_cache_folder
 from sandarbha.files.result_folders import MANIFEST
 from sandarbha.legal.labelling.classical import load_classifier
 from sandarbha.legal.labelling.features import Features
 from sandarbha.legal.orders.reader import Kind, Order, language_of, order_of_text, read_order
-from sandarbha.models.hub import cache_folder, find_model
+from sandarbha.models.hub import find_model
 from sandarbha.text.languages import get_language
 
 NEURAL = ("transformer", "cnn", "bilstm")
@@ -43,7 +44,7 @@ class LabelledOrder:
 
 
 def default_labeller() -> Path:
-    return cache_folder() / "legal" / "labeller"
+    return user_cache_folder() / "legal" / "labeller"
 
 
 def open_classifier(folder: Path, classifier: str, threads: int) -> Probabilities:

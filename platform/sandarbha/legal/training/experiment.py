@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from sandarbha.errors import UserError
-from sandarbha.files.location import Location, digest
+from sandarbha.files.digest import digest
+from sandarbha.files.location import Location
 from sandarbha.legal.datasets.labelled import Document, with_one_spelling
 from sandarbha.legal.evaluation.roles import gold_and_given, score_roles
 from sandarbha.legal.labelling.classical import require_classifier

@@ -13,7 +13,8 @@ from pydantic import Field
 
 from sandarbha.errors import UserError
 from sandarbha.files.configs import Section
-from sandarbha.files.location import Location, digest
+from sandarbha.files.digest import digest, record_text
+from sandarbha.files.location import Location
 from sandarbha.files.result_folders import parquet_bytes, read_parquet
 from sandarbha.legal.orders.reader import ORDER_SUFFIXES, read_order
 from sandarbha.models.hub import ModelRef
@@ -33,6 +34,10 @@ class RawOrders(Section):
     train: Places = Field(min_length=1)
     language: LanguageCode = "en"
     max_tokens: int = Field(128, ge=16, le=512)
+
+    def key_text(self) -> str:
+        """Spell this record for `digest`."""
+        return record_text("RawOrders", train=self.train, language=self.language, max_tokens=self.max_tokens)
 
 
 class PretrainingRecipe(Recipe):

@@ -1,6 +1,7 @@
 """What a checkpoint is: its family, its scripts, and the directions that it translates."""
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -9,8 +10,9 @@ from typing import Any, Literal
 import regex
 
 from sandarbha.errors import DirectionError, UserError
-from sandarbha.files.location import digest
-from sandarbha.models.hub import ModelRef, cache_folder, made_once
+from sandarbha.files.cache import user_cache
+from sandarbha.files.digest import digest
+from sandarbha.models.hub import ModelRef
 from sandarbha.models.loading import load_config, load_tokenizer, loading
 from sandarbha.models.seq2seq.subwords import Subwords, load_subwords, save_subwords
 from sandarbha.text.languages import LANGUAGES, Direction, find_language
@@ -118,8 +120,10 @@ def _inspect(model: ModelRef, folder: Path) -> None:
     (folder / "conventions.json").write_text(json.dumps(asdict(conventions)))
 
 
-def cached_part(model: ModelRef, part: str) -> Path:
-    return cache_folder() / "translators" / f"{Path(model.name).name}-{digest(model.name, model.revision, 1)}" / part
+def cached_part(model: ModelRef, part: str, create: Callable[[Path], object]) -> Path:
+    """A folder derived from a checkpoint, such as its converted weights, which is made once on each machine."""
+    key = f"{Path(model.name).name}-{digest(model.name, model.revision, 1)}/{part}"
+    return user_cache("translators").get_or_create_folder(key, create)
 
 
 @lru_cache(maxsize=8)
@@ -127,7 +131,7 @@ def open_checkpoint(model: ModelRef) -> Checkpoint:
     manifest = model.manifest()
     if not (model.hub_revision or Path(model.name, "config.json").is_file()):
         raise UserError(f"{model.name}: holds no finished model. Name a folder that has a config.json.")
-    folder = made_once(cached_part(model, "subwords"), lambda new: _inspect(model, new))
+    folder = cached_part(model, "subwords", lambda new: _inspect(model, new))
     conventions = Conventions(**json.loads((folder / "conventions.json").read_text()))
     if manifest:
         conventions = replace(conventions, **manifest["translator"])

@@ -3,7 +3,6 @@
 import logging
 from pathlib import Path
 
-from sandarbha.models.hub import made_once
 from sandarbha.models.seq2seq.checkpoint import Checkpoint, cached_part, load_network
 
 log = logging.getLogger(__name__)
@@ -39,4 +38,4 @@ def _convert(checkpoint: Checkpoint, folder: Path) -> None:
 
 def converted(checkpoint: Checkpoint) -> Path:
     """In float32. CTranslate2 changes the precision as it loads."""
-    return made_once(cached_part(checkpoint.model, "ctranslate2"), lambda new: _convert(checkpoint, new))
+    return cached_part(checkpoint.model, "ctranslate2", lambda new: _convert(checkpoint, new))

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from sandarbha.files.location import Location, digest
+from sandarbha.files.digest import digest
+from sandarbha.files.location import Location
 from sandarbha.models.cached_map import Cluster, Kept, Work, batches
 from sandarbha.models.hub import find_model
 from sandarbha.models.translators.services import is_service

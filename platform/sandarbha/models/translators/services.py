@@ -10,13 +10,15 @@ import httpx
 from sandarbha.errors import DirectionError, UserError
 from sandarbha.models.cached_map import batches
 from sandarbha.models.translators.engine import Output
-from sandarbha.runtime.retries import TRANSIENT_STATUSES, attempts
+from sandarbha.runtime.retries import TransientError, describe_failure, response_excerpt, with_retries
 from sandarbha.text.languages import Direction
 
 GOOGLE_KEY = "GOOGLE_TRANSLATE_API_KEY"
 GOOGLE_ENDPOINT = "GOOGLE_TRANSLATE_ENDPOINT"
 LIBRE_KEY = "LIBRETRANSLATE_API_KEY"
-_UNREACHED_TRIES = 3
+_ATTEMPTS_IF_UNREACHABLE = 3
+# These services have no error codes for the two cases below, so their responses' documented words must tell.
+_GOOGLE_QUOTA_REFUSAL = "User Rate Limit Exceeded"  # comes with a 403, though it passes within the minute
 _LANGUAGE_REFUSALS = ("is not supported", "is not available as a target", "Bad language pair")
 
 
@@ -40,24 +42,21 @@ class _Service:
         raise NotImplementedError
 
     def _post(self, client: httpx.Client, batch: list[str]) -> httpx.Response:
-        fault = ""
-        for attempt in attempts():
-            try:
-                reply = client.post(self._url, json=self._body | {"q": batch})
-            except (httpx.TransportError, httpx.InvalidURL) as error:
-                fault = type(error).__name__
-                if attempt + 1 >= _UNREACHED_TRIES:
-                    break
-                continue
-            if reply.is_success:
-                return reply
-            fault = f"HTTP {reply.status_code}: {' '.join(reply.text.split())[:200]}"
-            if reply.status_code == 400 and any(said in reply.text for said in _LANGUAGE_REFUSALS):
-                raise DirectionError(f"{self._name} does not translate between these languages ({fault}).")
-            # Google says this, with a 403, of its quota for the minute.
-            if reply.status_code not in TRANSIENT_STATUSES and "User Rate Limit Exceeded" not in reply.text:
-                break
-        raise UserError(f"{self._name} did not translate ({fault}). Check the address, the key and the languages.")
+        def request() -> httpx.Response:
+            response = client.post(self._url, json=self._body | {"q": batch})
+            if not response.is_success and _GOOGLE_QUOTA_REFUSAL in response.text:
+                raise TransientError(f"HTTP {response.status_code}: {response_excerpt(response)}")
+            return response.raise_for_status()
+
+        try:
+            return with_retries(request, if_unreachable=_ATTEMPTS_IF_UNREACHABLE)
+        except httpx.HTTPStatusError as error:
+            cause = f"{describe_failure(error)}: {response_excerpt(error.response)}"
+            if error.response.status_code == 400 and any(words in error.response.text for words in _LANGUAGE_REFUSALS):
+                raise DirectionError(f"{self._name} does not translate between these languages ({cause}).") from None
+        except (httpx.TransportError, httpx.InvalidURL, TransientError) as error:
+            cause = describe_failure(error)
+        raise UserError(f"{self._name} did not translate ({cause}). Check the address, the key and the languages.")
 
     def translate(self, pieces: Sequence[str]) -> list[Output]:
         outputs = []

@@ -6,6 +6,7 @@ from itertools import groupby
 
 import regex
 
+from sandarbha.files.digest import record_text
 from sandarbha.retrieval.collection.verses import Passage
 from sandarbha.text.english import is_english
 from sandarbha.text.romanisation import Scheme, has_diacritics, in_devanagari
@@ -21,6 +22,12 @@ class Text:
     passages: list[Passage]
     scheme: Scheme | None = None  # if it is Sanskrit in Latin letters
     source: str = ""  # the file or folder that was given for it
+
+    def key_text(self) -> str:
+        """Spell this record for `digest`."""
+        return record_text(
+            "Text", id=self.id, title=self.title, passages=self.passages, scheme=self.scheme, source=self.source
+        )
 
     def scheme_of(self, passage: Passage) -> Scheme | None:
         """A document in an Indic script may quote in IAST."""

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from sandarbha.errors import UserError
+from sandarbha.files.digest import digest
 from sandarbha.files.formats import PAGE_SUFFIXES, TEXT_SUFFIXES
 from sandarbha.files.lines import MAX_LINES_BYTES
-from sandarbha.files.location import Location, digest, job_remedy
+from sandarbha.files.location import Location, job_remedy
 from sandarbha.files.parallel import is_corpus, read_parallel
 from sandarbha.files.records import TABLE_SUFFIXES, read_fields
 from sandarbha.files.result_folders import MANIFEST
@@ -80,7 +81,7 @@ class Reader:
             return [place]
         files = place.files()
         made = tuple(f"{file.parent.path}/" for file in files if file.name == ".sandarbha" and file.parent != place)
-        files = [file for file in files if "/." not in f"/{file.relative_to(place)}" and not file.path.startswith(made)]
+        files = [file for file in place.visible_files() if not file.path.startswith(made)]
         if others := [file.name for file in files if file.suffix not in suffixes and file.name != MANIFEST]:
             log.warning("%s: left out, as not text, PDF or a table: %s.", place, some(others))
         return [file for file in files if file.suffix in suffixes]

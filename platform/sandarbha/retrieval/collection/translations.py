@@ -8,9 +8,10 @@ from functools import cached_property, partial
 from itertools import accumulate
 
 from sandarbha.errors import UserError
-from sandarbha.files.location import Location, digest
+from sandarbha.files.cache import user_cache_folder
+from sandarbha.files.digest import digest
+from sandarbha.files.location import Location
 from sandarbha.models.cached_map import Work
-from sandarbha.models.hub import cache_folder
 from sandarbha.models.translators.cached import OpenTranslator, translations_name
 from sandarbha.retrieval.collection.documents import Text
 from sandarbha.retrieval.collection.reader import some
@@ -72,7 +73,7 @@ class QueryTranslator:
 
     def __init__(self, translator: str, language: str, open_: OpenTranslator) -> None:
         self._open = partial(open_, translator, "en", language)
-        self._folder = Location.of(cache_folder() / "queries" / translations_name(translator, "en", language))
+        self._folder = Location.of(user_cache_folder() / "queries" / translations_name(translator, "en", language))
 
     @cached_property
     def _translate(self) -> Work:

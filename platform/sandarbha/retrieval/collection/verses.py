@@ -7,6 +7,7 @@ from itertools import groupby
 
 import regex
 
+from sandarbha.files.digest import record_text
 from sandarbha.text.sentences import split_sentences
 
 MAX_PASSAGE_CHARACTERS = 600
@@ -37,6 +38,10 @@ class Passage:
     text: str
     reference: str = ""  # as the text gives it, in ASCII digits
     translation: str = ""
+
+    def key_text(self) -> str:
+        """Spell this record for `digest`."""
+        return record_text("Passage", text=self.text, reference=self.reference, translation=self.translation)
 
 
 def ascii_digits(text: str) -> str:

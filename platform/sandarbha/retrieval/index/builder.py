@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from sandarbha.errors import UserError
-from sandarbha.files.location import Location, digest
+from sandarbha.files.digest import digest
+from sandarbha.files.location import Location
 from sandarbha.files.result_folders import MANIFEST, claim, read_manifest
 from sandarbha.models.cached_map import Cluster
 from sandarbha.models.translators.cached import OpenTranslator, translated

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sandarbha.errors import UserError
-from sandarbha.files.location import Location, digest
+from sandarbha.files.digest import digest
+from sandarbha.files.location import Location
 from sandarbha.models.cached_map import Cluster, Kept, Work, batches
 from sandarbha.models.convert import prepare
 from sandarbha.models.hub import ModelRef

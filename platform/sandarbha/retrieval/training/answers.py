@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from sandarbha.files.location import Location, digest
+from sandarbha.files.digest import digest
+from sandarbha.files.location import Location
 from sandarbha.models.cached_map import Kept, Work, batches
 from sandarbha.models.hub import ModelRef, find_model
 from sandarbha.models.language_model import LanguageModel

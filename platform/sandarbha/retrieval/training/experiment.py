@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from sandarbha.errors import UserError
-from sandarbha.files.location import Location, digest
+from sandarbha.files.digest import digest
+from sandarbha.files.location import Location
 from sandarbha.models.cached_map import Cluster
 from sandarbha.models.encoder import has_gpu
 from sandarbha.models.hub import ModelRef, find_model, trained_manifest

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from sandarbha.errors import UserError
-from sandarbha.files.location import digest
+from sandarbha.files.digest import digest, record_text
 from sandarbha.retrieval.collection.documents import Text
 from sandarbha.retrieval.collection.reader import content_id, some
 from sandarbha.retrieval.training.recipe import Data
@@ -31,6 +31,19 @@ class Query:
     positives: list[int] = field(default_factory=list)  # places among the documents
     negatives: list[int] = field(default_factory=list)  # that the data gives
     judged: list[str] = field(default_factory=list)  # the positives' ids, as the data has them
+
+    def key_text(self) -> str:
+        """Spell this record for `digest`."""
+        return record_text(
+            "Query",
+            id=self.id,
+            text=self.text,
+            split=self.split,
+            answer=self.answer,
+            positives=self.positives,
+            negatives=self.negatives,
+            judged=self.judged,
+        )
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ from dataclasses import replace
 from functools import partial
 
 from sandarbha.errors import UserError
-from sandarbha.files.location import Location, digest
+from sandarbha.files.digest import digest
+from sandarbha.files.location import Location
 from sandarbha.models.cached_map import Cluster
 from sandarbha.models.translators.cached import OpenTranslator, translated
 from sandarbha.retrieval.collection.documents import joined, span_starts

@@ -48,7 +48,7 @@ def _columns(data: Data) -> dict[str, str]:
 
 
 def _tables(folder: Location) -> list[Location]:
-    return [own for own in folder.files() if own.suffix in TABLE_SUFFIXES and "/." not in f"/{own.relative_to(folder)}"]
+    return [own for own in folder.visible_files() if own.suffix in TABLE_SUFFIXES]
 
 
 def _with_splits(files: list[Location], folder: Location) -> dict[Location, str | None]:

@@ -10,7 +10,8 @@ import ray
 from ray import serve
 
 from sandarbha.errors import UserError
-from sandarbha.runtime.cluster import quieten_ray, ray_session
+from sandarbha.runtime.cluster import ray_session
+from sandarbha.runtime.ray_compat import silence_console_logs
 from sandarbha.serving.deploy.plan import Deployment, Plan
 from sandarbha.serving.deploy.replicas import Gateway, Replica
 from sandarbha.serving.http.access import Access
@@ -99,7 +100,7 @@ def serving(plan: Plan, host: str, port: int) -> Iterator[Callable[[Plan], None]
     except OSError as error:
         raise UserError(f"Cannot listen on {host}, port {port} ({error.strerror}). Give another --port.") from error
     with ray_session():
-        quieten_ray()
+        silence_console_logs()
         logging.getLogger("ray.serve").setLevel(logging.ERROR)
         try:
             serve.start(proxy_location="HeadOnly", http_options={"host": host, "port": port})

@@ -12,6 +12,7 @@ from ray.serve.exceptions import BackPressureError, DeploymentUnavailableError
 from ray.util import get_node_ip_address
 
 from sandarbha.runtime.cluster import restore_user_home
+from sandarbha.runtime.ray_compat import bind_replica_to_loopback
 from sandarbha.serving.deploy.plan import Deployment, Plan
 from sandarbha.serving.http.access import Access, is_loopback
 from sandarbha.serving.steps.calls import Host, Refusal, each_alone_if_need_be, refusal_for
@@ -20,12 +21,8 @@ _BATCHES_AT_ONCE = 2
 
 
 def _keep_to_loopback() -> None:
-    """A replica opens a gRPC port on every address, even if Ray is on loopback. Serve has no switch for it."""
-    from ray.serve._private import replica
-
     if is_loopback(get_node_ip_address()):
-        listen = replica.add_port_to_grpc_server
-        replica.add_port_to_grpc_server = lambda server, address: listen(server, address.replace("[::]", "127.0.0.1"))
+        bind_replica_to_loopback()
 
 
 async def _ask(handles: Mapping[str, Any], seconds: int, name: str, *arguments: Any) -> Any:

@@ -13,8 +13,8 @@ import filelock
 import numpy as np
 
 from sandarbha.evaluation.metric import Mean, Statistics
-from sandarbha.files.location import digest
-from sandarbha.models.hub import cache_folder
+from sandarbha.files.cache import user_cache_folder
+from sandarbha.files.digest import digest
 from sandarbha.runtime.programs import run_program
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ def _run(failure: str, *command: object) -> None:
 
 def comet_python() -> Path:
     requirements = (COMET, "setuptools<81", f"torch=={version('torch').partition('+')[0]}")
-    folder = cache_folder() / "comet" / digest(requirements, sys.version_info[:2])
+    folder = user_cache_folder() / "comet" / digest(requirements, sys.version_info[:2])
     python, ready = folder / "bin" / "python", folder / "ready"
     folder.parent.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(f"{folder}.lock"):

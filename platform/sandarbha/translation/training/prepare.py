@@ -11,7 +11,8 @@ from typing import Any
 import pyarrow as pa
 
 from sandarbha.errors import UserError
-from sandarbha.files.location import Location, digest
+from sandarbha.files.digest import digest
+from sandarbha.files.location import Location
 from sandarbha.files.parallel import ParallelRow
 from sandarbha.files.result_folders import parquet_bytes, read_parquet
 from sandarbha.files.tables import csv_bytes, csv_header

@@ -1,0 +1,34 @@
+"""Short, stable hashes of values, which name cache entries and identify training runs.
+
+Users' folders hold these hashes, so the text that is hashed is a stored format. It is Python's literal syntax for
+plain values. A record gives its own text through `key_text`, so renaming a class or a field changes no hash.
+"""
+
+import hashlib
+from datetime import date
+
+_DIGEST_LENGTH = 24  # hexadecimal digits
+
+
+def _key_text(value: object) -> str:
+    if value is None or type(value) in (str, int, float, bool, bytes) or isinstance(value, date):
+        return repr(value)
+    if type(value) is list:
+        return f"[{', '.join(map(_key_text, value))}]"
+    if type(value) is tuple:
+        return f"({', '.join(map(_key_text, value))}{',' if len(value) == 1 else ''})"
+    if type(value) is dict:
+        return f"{{{', '.join(f'{_key_text(key)}: {_key_text(item)}' for key, item in value.items())}}}"
+    if not hasattr(value, "key_text"):
+        raise TypeError(f"A {type(value).__name__} has no stable digest. Give it a key_text method.")
+    return str(value.key_text())
+
+
+def record_text(label: str, /, **fields: object) -> str:
+    """Spell a record for `digest`. The label, the keywords and their order are stored, and must not change."""
+    return f"{label}({', '.join(f'{name}={_key_text(value)}' for name, value in fields.items())})"
+
+
+def digest(*parts: object) -> str:
+    """Hash plain values, lists, tuples and dicts of them, and records that have a `key_text` method."""
+    return hashlib.sha256(_key_text(parts).encode()).hexdigest()[:_DIGEST_LENGTH]

@@ -1,0 +1,53 @@
+"""Everything that depends on Ray's private names. Check each item here before raising Ray's version."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from unittest.mock import DEFAULT, patch
+
+HEAD_NODE_RESOURCE = "node:__internal_head__"  # only a cluster's head node has it
+
+
+def is_submitted_job() -> bool:
+    """Whether this process was started by `ray job submit`."""
+    return "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ
+
+
+@contextmanager
+def single_machine_mode() -> Iterator[None]:
+    """Keep a Ray that is started in this block on loopback, with an authentication token of its own."""
+    from ray._private import ray_constants
+    from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
+
+    # Ray remembers its token for the whole process, but a private Ray's token goes with its temporary home.
+    (tokens := AuthenticationTokenLoader.instance()).reset_cache()
+    try:
+        # The constant is fixed when Ray is imported, which the calling program may have done already.
+        with patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False):
+            yield
+    finally:
+        tokens.reset_cache()
+
+
+def without_monitor_processes() -> AbstractContextManager[object]:
+    """Start no autoscaler, API server or log monitor in this block. One machine needs none, and they take seconds."""
+    from ray._private.node import Node
+
+    return patch.multiple(Node, start_monitor=DEFAULT, start_api_server=DEFAULT, start_log_monitor=DEFAULT)
+
+
+def silence_console_logs() -> None:
+    """Keep Ray's libraries off the terminal; they still write their log files. Call it after importing one."""
+    for name in ("ray", "ray.data", "ray.train", "ray.tune"):
+        for handler in logging.getLogger(name).handlers:
+            if "console" in (handler.name or "") or type(handler).__name__ == "PlainRayHandler":
+                handler.setLevel(logging.CRITICAL)
+
+
+def bind_replica_to_loopback() -> None:
+    """Make a Serve replica open its gRPC port on loopback. Serve opens it on every address, and has no switch."""
+    from ray.serve._private import replica
+
+    listen = replica.add_port_to_grpc_server
+    replica.add_port_to_grpc_server = lambda server, address: listen(server, address.replace("[::]", "127.0.0.1"))
