@@ -15,7 +15,7 @@ from rank_bm25 import BM25Okapi
 
 from measuring import SANDARBHA, measure
 from sandarbha.retrieval import QueryError
-from sandarbha.text.english import spelt_words, stems
+from sandarbha.text.english import split_words, stems
 from sandarbha.workflows import open_index
 
 TIMES = 10
@@ -53,7 +53,7 @@ def main(data, work):
         print(f"index of {times * len(documents)} documents: {cost.seconds:.0f} s, {cost.peak_gb:.2f} GB", flush=True)
     ours = queries_a_second(lambda: partial(open_index(work / str(TIMES)).rank, top=10), queries)
     print(f"sandarbha: {ours:.0f} queries a second")
-    for name, split in (("words", lambda text: spelt_words(text.lower())), ("stems without stop words", stems)):
+    for name, split in (("words", lambda text: split_words(text.lower())), ("stems without stop words", stems)):
         search = english_search(data / "itihasa.parquet", TIMES * len(documents), split)
         theirs = queries_a_second(lambda search=search: search, queries)
         print(f"rank-bm25 over {name}: {theirs:.0f} queries a second; speed: {ours / theirs:.1f} times")

@@ -10,7 +10,7 @@ import psutil
 
 from sandarbha.corpus import build_corpus
 from sandarbha.evaluation.tables import text_table
-from sandarbha.runtime.stages import Stages
+from sandarbha.runtime.stages import StageRunner
 
 
 class Clock:
@@ -43,8 +43,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("inputs", nargs="+")
     inputs, clock = parser.parse_args().inputs, Clock()
-    timed = {name: clock.timed(getattr(Stages, name)) for name in ("map", "map_with_model")}
-    with TemporaryDirectory() as out, patch.multiple(Stages, **timed):
+    timed = {name: clock.timed(getattr(StageRunner, name)) for name in ("map", "map_with_model")}
+    with TemporaryDirectory() as out, patch.multiple(StageRunner, **timed):
         build_corpus(inputs, out)
         clock.charge("Stopping Ray, and writing")
     rows = [clock.row(stage, [stage]) for stage in clock.seconds] + [clock.row("All", clock.seconds)]

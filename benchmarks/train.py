@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from measuring import SANDARBHA, measure
-from sandarbha.translation.training.recipe import Data
+from sandarbha.translation.training.recipe import TranslationData
 from sandarbha.translation.training.splits import split_rows
 
 MODEL = "google-t5/t5-small"
@@ -56,7 +56,7 @@ if __name__ == "__main__":
     parser.add_argument("overrides", nargs="*", help="for `sandarbha train`")
     parser.add_argument("--rows", type=int, default=160)
     given = parser.parse_args()
-    paragraphs = split_rows(Data(train=given.sentences, rows_per_paragraph=4))
+    paragraphs = split_rows(TranslationData(train=given.sentences, rows_per_paragraph=4))
     rows = [{code: row.texts[code] for code in ("en", "de")} for row in paragraphs][: given.rows]
     with TemporaryDirectory() as folder:
         costs = {"sandarbha": ours(Path(folder), rows, given.overrides), "Seq2SeqTrainer": baseline(Path(folder), rows)}

@@ -79,6 +79,6 @@ def bucket():
     server.start()
     port = server.get_host_and_port()[1]
     options = f"scheme=http&endpoint_override=127.0.0.1:{port}&region=us-east-1&allow_bucket_creation=true"
-    Location.of(f"s3://key:hush@shelf?{options}").store.create_dir("shelf")
+    Location.of(f"s3://key:hush@shelf?{options}").filesystem.create_dir("shelf")
     yield lambda key: f"s3://key:hush@shelf/{key}?{options}"
     server.stop()

@@ -13,7 +13,7 @@ from sandarbha import UserError
 from sandarbha.corpus import Corpus, Settings, build_corpus
 from sandarbha.files.location import Location
 from sandarbha.runtime import nodes
-from sandarbha.runtime.workers import Team, fit_team
+from sandarbha.runtime.workers import WorkerGroup, plan_worker_group
 from sandarbha.workflows import chain
 from tests.support import tiny, toy
 from tests.support.servers import LocalCluster, family, kill, titled, until
@@ -58,9 +58,9 @@ def test_a_cluster_from_ray_up_is_fitted_at_its_largest(shared_ray, monkeypatch,
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("RAY_ADDRESS", "auto")
     assert nodes.fit_resources(None, None) == (None, 4)
-    assert fit_team(None, None, "auto") == Team(workers=1, cpus_each=4, use_gpus=True, teams_at_once=4)
+    assert plan_worker_group(None, None, "auto") == WorkerGroup(workers=1, cpus_each=4, use_gpus=True, groups_at_once=4)
     with pytest.raises(UserError, match="5 GPUs were asked for, but Ray has 4"):
-        fit_team(5, None, "cuda")
+        plan_worker_group(5, None, "cuda")
 
 
 @pytest.mark.parametrize("script", sorted((ROOT / "jobs").glob("*.py")), ids=lambda script: script.stem)

@@ -15,7 +15,7 @@ import pytest
 from sandarbha.corpus import Corpus
 from sandarbha.corpus.build.cache import MAX_TRIES
 from sandarbha.corpus.dataset.tables import TABLES
-from sandarbha.documents.ocr.tesseract import installed
+from sandarbha.documents.ocr.tesseract import find_installation
 from tests.support import toy
 from typeset import HERE, marked_lines, print_pdf
 
@@ -92,7 +92,7 @@ def test_a_page_that_kills_its_worker_is_tried_a_few_times(tmp_path, model):
     )
     killer.chmod(0o755)
     for name, like in dict(eng="eng", kan="kan", tam="osd").items():  # only the program reads a model such as osd
-        (tmp_path / f"{name}.traineddata").symlink_to(installed().folder / f"{like}.traineddata")
+        (tmp_path / f"{name}.traineddata").symlink_to(find_installation().folder / f"{like}.traineddata")
     env = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}", "TESSDATA_PREFIX": str(tmp_path)}
     done = toy.run("corpus", "build", folder, "--out", tmp_path / "out", "--model", model, env=env)
     assert done.returncode == 2 and "Traceback" not in done.stderr

@@ -15,7 +15,7 @@ from sandarbha.files.digest import digest
 from sandarbha.legal.datasets.labelled import Document
 from sandarbha.legal.training.pretraining import RawOrders
 from sandarbha.models.hub import ModelRef
-from sandarbha.models.retrievers import Conventions
+from sandarbha.models.retrievers import RetrieverConventions
 from sandarbha.retrieval.collection.documents import Text
 from sandarbha.retrieval.collection.verses import Passage
 from sandarbha.retrieval.training.pairs import Query
@@ -30,7 +30,7 @@ RECORDS = [
     (Query("q1", "Who?", "queries.tsv, row 1", "dev", "Rama", [0], [1], ["d0"]), "7f3114061ea05054b97e26d5"),
     (Text("crow", "Crow", [Passage("काकः", "1.1", "A crow")], "iast", "fables"), "1f45b77c32e9b7db6a9dbd9c"),
     (Passage("काकः", "1.1", "A crow"), "924690468f279c9bb5de55ce"),
-    (Conventions("dense", "cls", "query: ", "passage: "), "07a5ef103dacef417f4d2d84"),
+    (RetrieverConventions("dense", "cls", "query: ", "passage: "), "07a5ef103dacef417f4d2d84"),
 ]
 SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | st.text() | st.binary()
 PLAIN_VALUES = st.recursive(

@@ -3,7 +3,7 @@ import pytest
 from sandarbha import UserError
 from sandarbha.documents import read_document
 from sandarbha.files.location import Location
-from sandarbha.files.result_folders import claim, read_manifest, write_manifest
+from sandarbha.files.result_folders import claim_folder, read_manifest, write_manifest
 from sandarbha.files.tables import csv_bytes, csv_header, read_table
 
 
@@ -48,10 +48,10 @@ def test_a_formula_is_written_as_text_and_read_back_whole(tmp_path):
 
 def test_a_foreign_or_busy_folder_is_refused(tmp_path):
     (tmp_path / "thesis.tex").write_text("mine")
-    with pytest.raises(UserError, match="did not make it"), claim(Location.of(tmp_path), "corpus"):
+    with pytest.raises(UserError, match="did not make it"), claim_folder(Location.of(tmp_path), "corpus"):
         pass
     folder = Location.of(tmp_path / "new")
-    with claim(folder, "corpus"), pytest.raises(UserError, match="another run"), claim(folder, "corpus"):
+    with claim_folder(folder, "corpus"), pytest.raises(UserError, match="another run"), claim_folder(folder, "corpus"):
         pass
 
 

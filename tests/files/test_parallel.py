@@ -13,7 +13,7 @@ from sandarbha.corpus import Settings, build_corpus, export_corpus
 from sandarbha.files.configs import read_config
 from sandarbha.files.location import Location
 from sandarbha.files.parallel import read_parallel
-from sandarbha.translation.training.recipe import Data
+from sandarbha.translation.training.recipe import TranslationData
 from sandarbha.translation.training.splits import split_rows
 from sandarbha.workflows import get_data
 from sandarbha.workflows.recipes import read_stages
@@ -92,7 +92,7 @@ def test_a_built_corpus_and_its_exports_agree(tmp_path, model, shared_ray):
     wanted = sorted((row["split"], row["en"], row["kn"]) for row in corpus.rows())
     assert all(" ".join(pair["kn"] for pair in row.sentence_pairs) == row.texts["kn"] for row in rows)
     assert len(list(read_parallel(str(tmp_path / "corpus"), "sentences"))) == 90
-    by_sentence = split_rows(Data(train=str(tmp_path / "corpus"), table="sentences"))
+    by_sentence = split_rows(TranslationData(train=str(tmp_path / "corpus"), table="sentences"))
     assert all(row.texts["en"].count(".") == (3 if row.split == "test" else 1) for row in by_sentence)
     for format, name in (("moses", "moses"), ("datasets", "datasets"), ("jsonl", "a.jsonl"), (None, "corpus")):
         if format:
@@ -105,7 +105,7 @@ def test_a_hashed_split_is_alike_in_every_language(tmp_path):
     splits = {}
     for code in ("kn", "te"):
         file = tiny.write_rows(tmp_path / f"{code}.jsonl", [{code: row[code], "en": row["en"]} for row in rows])
-        splits[code] = [row.split for row in split_rows(Data(train=file))]
+        splits[code] = [row.split for row in split_rows(TranslationData(train=file))]
     assert splits["kn"] == splits["te"]
     assert {name: count / 2000 for name, count in Counter(splits["kn"]).items()} == pytest.approx(
         {"train": 0.85, "dev": 0.1, "test": 0.05}, abs=0.02
@@ -114,7 +114,7 @@ def test_a_hashed_split_is_alike_in_every_language(tmp_path):
 
 def test_a_document_stays_in_one_split_and_its_rows_join_into_paragraphs(tmp_path):
     records = [row | {"document": index // 5} for index, row in enumerate(tiny.rows(500))]
-    rows = list(split_rows(Data(train=tiny.write_rows(tmp_path / "a.jsonl", records), rows_per_paragraph=3)))
+    rows = list(split_rows(TranslationData(train=tiny.write_rows(tmp_path / "a.jsonl", records), rows_per_paragraph=3)))
     assert [len(row.sentence_pairs) for row in rows] == [3, 2] * 100
     assert len({(row.document, row.split) for row in rows}) == 100
     assert {row.split for row in rows} == {"train", "dev", "test"}

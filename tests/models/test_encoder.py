@@ -3,7 +3,7 @@ import pytest
 
 from sandarbha import UserError
 from sandarbha.models import last_layer
-from sandarbha.models.convert import prepare
+from sandarbha.models.convert import prepare_encoder
 from sandarbha.models.encoder import Encoder, choose_precision
 from sandarbha.models.hub import find_model
 from tests.support import toy
@@ -55,7 +55,7 @@ def test_a_last_layer_that_is_run_apart_gives_the_models_own_output(model, tmp_p
     reference = SentenceTransformer(modules=[Transformer(str(tmp_path / "bert")), Pooling(64, "cls")], device="cpu")
     reference.save(str(tmp_path / "cls"))
     found = find_model(str(tmp_path / "cls"))
-    assert (prepare(found) / last_layer.FILE).is_file()
+    assert (prepare_encoder(found) / last_layer.FILE).is_file()
     encoder = Encoder(found, "int8")
     assert encoder.pooled(TEXTS) == pytest.approx(reference.encode(TEXTS), abs=0.01)
     tokens = reference.encode(TEXTS, output_value="token_embeddings")

@@ -12,7 +12,7 @@ import yaml
 
 from sandarbha import UserError
 from sandarbha.retrieval import IndexSettings, train_lexicon
-from sandarbha.serving.deploy.plan import make_plan
+from sandarbha.serving.deploy.plan import plan_deployments
 from sandarbha.serving.http.access import Access
 from sandarbha.serving.settings import Settings
 from sandarbha.serving.steps.calls import Refusal, each_alone_if_need_be
@@ -334,14 +334,14 @@ def test_detection(text, code):
 
 
 def test_only_the_configured_graphs_are_planned_and_mistakes_come_first(folder):
-    assert list(make_plan({"index": str(folder / "index")}, "args").deployments) == ["index"]
+    assert list(plan_deployments({"index": str(folder / "index")}, "args").deployments) == ["index"]
     for args, cause in (
         ({}, "nothing to serve"),
         ({"labeller": str(folder / "marian")}, "not a labeller"),
         ({"translators": [{"model": str(folder / "marian"), "directions": "ta-en"}]}, "not ta-en"),
     ):
         with pytest.raises(UserError, match=cause):
-            make_plan(args, "args")
+            plan_deployments(args, "args")
 
 
 @pytest.mark.parametrize("file", sorted((HERE.parent / "serve").glob("*.yaml")), ids=lambda file: file.stem)

@@ -11,9 +11,9 @@ from sandarbha.models.seq2seq.checkpoint import open_checkpoint
 from sandarbha.models.seq2seq.codec import Codec
 from sandarbha.text.languages import get_direction
 from sandarbha.training.engine import choose_precision
-from sandarbha.training.schedule import Plan, share
-from sandarbha.training.settings import Training
-from sandarbha.training.state import State, with_mean
+from sandarbha.training.schedule import BatchSchedule, worker_passes
+from sandarbha.training.settings import TrainingSettings
+from sandarbha.training.state import RunState, with_mean
 from sandarbha.training.sweep import Sweep
 from sandarbha.translation.training.pairs import PairMaker
 from tests.support import tiny
@@ -23,7 +23,7 @@ SIZES = st.lists(st.integers(1, 300), min_size=1, max_size=120).map(np.array)
 
 @given(SIZES, st.integers(1, 1000), st.integers(0, 50))
 def test_a_plan_keeps_its_budget_has_every_example_once_an_epoch_and_resumes(sizes, budget, done):
-    plan = Plan(sizes, Training(batch_tokens=budget, epochs=2))
+    plan = BatchSchedule(sizes, TrainingSettings(batch_tokens=budget, epochs=2))
     batches = [batch.tolist() for batch in plan.batches(0)]
     assert len(batches) == plan.steps
     for epoch in (batches[: plan.epoch_steps], batches[plan.epoch_steps :]):
@@ -34,13 +34,13 @@ def test_a_plan_keeps_its_budget_has_every_example_once_an_epoch_and_resumes(siz
 
 @given(st.integers(1, 101), st.integers(1, 5), st.integers(1, 4))
 def test_every_worker_makes_as_many_passes(count, workers, passes):
-    shares = [share(np.arange(count), rank, workers, passes) for rank in range(workers)]
+    shares = [worker_passes(np.arange(count), rank, workers, passes) for rank in range(workers)]
     assert {len(own) for own in shares} == {passes}
     assert sorted(np.concatenate([part for own in shares for part in own])) == list(range(count))
 
 
 def test_the_rate_warms_up_and_decays():
-    plan = Plan(np.array([5]), Training(max_steps=6, warmup_steps=2, learning_rate=8))
+    plan = BatchSchedule(np.array([5]), TrainingSettings(max_steps=6, warmup_steps=2, learning_rate=8))
     assert [plan.learning_rate(done) for done in range(6)] == [4, 8, 8, 6, 4, 2]
 
 
@@ -56,7 +56,7 @@ def test_precision_follows_the_device(capability, kind, precision):
     ("per_group", "best"), [(True, {"kn": 1, "te": 3, "all": 2}), (False, {"kn": 2, "te": 2, "all": 2})]
 )
 def test_the_best_step_of_each_group(per_group, best):
-    state = State()
+    state = RunState()
     for state.step, (kn, te) in enumerate([(30, 0), (29, 20), (10, 21), (10, 20)], 1):
         state.record(with_mean({"kn": {"bleu": kn, "loss": 1}, "te": {"bleu": te, "loss": 1}}), "bleu", per_group)
     assert {group: own["step"] for group, own in state.best.items()} == best

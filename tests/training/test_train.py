@@ -21,8 +21,8 @@ from sandarbha import UserError
 from sandarbha.corpus import Settings, build_corpus
 from sandarbha.text.languages import LANGUAGES
 from sandarbha.text.scripts import from_devanagari, to_devanagari
-from sandarbha.training.schedule import Plan
-from sandarbha.training.settings import Training
+from sandarbha.training.schedule import BatchSchedule
+from sandarbha.training.settings import TrainingSettings
 from sandarbha.translation import Scorer, Translator
 from sandarbha.workflows import train, tune
 from tests.support import ROOT, tiny, toy
@@ -72,7 +72,7 @@ def kill_a_worker_after_a_checkpoint(out):
 def test_the_loop_is_plain_adamw_on_the_mean_token_loss(one_worker, base):
     (shard,) = Path(one_worker.folder).glob("run/data/*/train/*.parquet")
     rows, model = pq.read_table(shard).to_pylist(), AutoModelForSeq2SeqLM.from_pretrained(base).eval()
-    plan = Plan(np.array([row["size"] for row in rows]), Training(**TRAINING))
+    plan = BatchSchedule(np.array([row["size"] for row in rows]), TrainingSettings(**TRAINING))
     optimizer, seen = torch.optim.AdamW(model.parameters(), weight_decay=0), []
     for done, batch in zip(range(10), plan.batches(0), strict=False):
         logits, labels = [], []

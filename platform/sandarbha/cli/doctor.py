@@ -28,12 +28,12 @@ def _packages() -> Iterator[Finding]:
 
 
 def _ocr() -> Iterator[Finding]:
-    from sandarbha.documents.ocr.cloud_vision import Vision
-    from sandarbha.documents.ocr.tesseract import Tesseract, installed
+    from sandarbha.documents.ocr.cloud_vision import CloudVision
+    from sandarbha.documents.ocr.tesseract import Tesseract, find_installation
     from sandarbha.text.languages import LANGUAGES
 
     try:
-        yield Finding("ok", installed().version)
+        yield Finding("ok", find_installation().version)
     except UserError as error:
         yield Finding("missing", str(error))
     else:
@@ -44,7 +44,7 @@ def _ocr() -> Iterator[Finding]:
             except UserError as error:
                 yield Finding("missing" if code in _CORE_LANGUAGES else "optional", str(error))
     try:
-        Vision().signature(LANGUAGES["en"])
+        CloudVision().signature(LANGUAGES["en"])
         yield Finding("ok", "Google Cloud Vision has a key (not tried)")
     except UserError as error:
         yield Finding("optional", str(error))

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from sandarbha.cli.options import AsJson, Beam, Columns, Device, Precision, Several, named_columns
 from sandarbha.errors import UserError
-from sandarbha.evaluation.tables import figure, text_table, to_json
+from sandarbha.evaluation.tables import format_score, text_table, to_json
 
 if TYPE_CHECKING:
     from sandarbha.retrieval import RunScore
@@ -21,7 +21,7 @@ _SIGNIFICANT = 0.05
 
 def _cell(own: "Score | RunScore") -> str:
     mark = "*" if own.p_value is not None and own.p_value < _SIGNIFICANT else " "
-    return f"{figure(own.metric, own.value)} ±{figure(own.metric, (own.high - own.low) / 2)}{mark}"
+    return f"{format_score(own.metric, own.value)} ±{format_score(own.metric, (own.high - own.low) / 2)}{mark}"
 
 
 def _notes(scores: "Sequence[Score | RunScore]", compared: str) -> list[str]:
@@ -65,13 +65,15 @@ def translation(
     as_json: AsJson = False,
 ) -> None:
     """Score translators or translations, by direction and by paragraph length."""
-    from sandarbha.files.configs import checked
+    from sandarbha.files.configs import validate_config
     from sandarbha.translation import Metrics
     from sandarbha.translation.evaluation.comparison import Comparison
 
     models = {"comet_model": comet_model, "bertscore_model": bertscore_model, "bertscore_layer": bertscore_layer}
     given = {"metrics": metrics} | {name: value for name, value in models.items() if value is not None}
-    comparison = Comparison(model or [], hypothesis or [], checked(Metrics, given, "Options"), beam, precision, device)
+    comparison = Comparison(
+        model or [], hypothesis or [], validate_config(Metrics, given, "Options"), beam, precision, device
+    )
     if data and (reference or source):
         raise UserError("Give DATA or --reference and --source, not both.")
     tests = comparison.segments(data, reference, source, sources or [], targets or [], split)
@@ -125,7 +127,9 @@ def relatedness(
         print(to_json(found))
         return
     for name, table in found.measures.items():
-        rows = [[one, *(figure(name, table[one].get(other)) for other in found.languages)] for one in found.languages]
+        rows = [
+            [one, *(format_score(name, table[one].get(other)) for other in found.languages)] for one in found.languages
+        ]
         print(text_table([name, *found.languages], rows), end="\n\n")
     print(f"families: [{', '.join('[' + ', '.join(family) + ']' for family in found.families)}]")
 

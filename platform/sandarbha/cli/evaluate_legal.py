@@ -49,9 +49,9 @@ def roles(
 ) -> None:
     """Score a labeller, a recipe over folds, or a second labelling."""
     from sandarbha import legal
-    from sandarbha.legal.datasets.labelled import read_labelled, with_one_spelling
+    from sandarbha.legal.datasets.labelled import read_labelled, unify_label_spellings
     from sandarbha.legal.evaluation.roles import compare_labellings
-    from sandarbha.legal.training.experiment import labelled_by
+    from sandarbha.legal.training.experiment import label_documents
     from sandarbha.workflows.legal import cross_validate
 
     if sum(map(bool, (model, recipe, against))) > 1 or ((overrides or seeds) and not recipe):
@@ -65,10 +65,10 @@ def roles(
         scores = legal.score_roles(*([label for own in side for label in own] for side in zip(*each, strict=True)))
     elif against:
         first = read_labelled([data])
-        both = with_one_spelling([*first, *read_labelled([against])])
+        both = unify_label_spellings([*first, *read_labelled([against])])
         scores = compare_labellings(both[: len(first)], both[len(first) :])
     else:
-        scores = legal.score_roles(*labelled_by(legal.Labeller(model), read_labelled([data])))
+        scores = legal.score_roles(*label_documents(legal.Labeller(model), read_labelled([data])))
     record = asdict(scores) | {"runs": [own.headline() for own in runs]}
     print(to_json(record) if as_json else _tables(scores, runs, bool(seeds)))
 
@@ -94,14 +94,14 @@ def summaries(
     from sandarbha import legal
     from sandarbha.files.location import Location
     from sandarbha.legal.evaluation.summaries import MetricModels, evaluate_summaries
-    from sandarbha.legal.summaries.summariser import Method
+    from sandarbha.legal.summaries.summariser import SummaryMethod
 
     names, wanted = (own.lower().replace(",", " ").split() for own in (method, metrics))
-    if not names or set(names) - set(get_args(Method)):
-        raise UserError(f"--method {method!r}: use some of {', '.join(get_args(Method))}.")
+    if not names or set(names) - set(get_args(SummaryMethod)):
+        raise UserError(f"--method {method!r}: use some of {', '.join(get_args(SummaryMethod))}.")
     summarisers = {
         own: legal.Summariser(own, model=summary_model if own == "abstractive" else None, personas=personas)
-        for own in get_args(Method)
+        for own in get_args(SummaryMethod)
         if own in names
     }
     models = MetricModels(bertscore_model, bertscore_layer, encoder, coherence_model)

@@ -12,7 +12,7 @@ from sandarbha.errors import UserError
 from sandarbha.evaluation.tables import text_table
 
 if TYPE_CHECKING:
-    from sandarbha.legal.batch import Job
+    from sandarbha.legal.batch import BatchJob
 
 app = typer.Typer(no_args_is_help=True, help="Label legal orders, and summarise them for each reader.")
 
@@ -33,7 +33,7 @@ def _format(given: str | None, as_json: bool, out: str | None) -> Literal["markd
     return "json" if named == "json" else "html" if named in ("html", "htm") else "markdown"
 
 
-def _run(job: "Job", orders: str, out: str | None, gpus: int | None) -> None:
+def _run(job: "BatchJob", orders: str, out: str | None, gpus: int | None) -> None:
     from sandarbha.files.location import Location
     from sandarbha.legal import Labeller
 
@@ -65,9 +65,9 @@ def label(
     gpus: FolderGpus = None,
 ) -> None:
     """Give each sentence of an order its role."""
-    from sandarbha.legal.batch import Job
+    from sandarbha.legal.batch import BatchJob
 
-    _run(Job(model, language, _format(format, as_json, out), None), orders, out, gpus)
+    _run(BatchJob(model, language, _format(format, as_json, out), None), orders, out, gpus)
 
 
 @app.command()
@@ -91,12 +91,12 @@ def summarize(
 ) -> None:
     """Summarise an order for a reader, outcome first. Each line names its source."""
     from sandarbha.legal import Summariser
-    from sandarbha.legal.batch import Job
+    from sandarbha.legal.batch import BatchJob
 
     method = method or ("abstractive" if summary_model else "lexrank")
     summariser = Summariser(method, model=summary_model, words=words, personas=personas)
     known = None if persona is None else summariser.check_persona(persona)
-    _run(Job(model, language, _format(format, as_json, out), summariser, known), orders, out, gpus)
+    _run(BatchJob(model, language, _format(format, as_json, out), summariser, known), orders, out, gpus)
 
 
 @app.command()

@@ -65,7 +65,7 @@ def build(
 ) -> None:
     """Index a collection, or add to an index."""
     from sandarbha.cli.logs import native_output_logged
-    from sandarbha.files.configs import checked
+    from sandarbha.files.configs import validate_config
     from sandarbha.retrieval import IndexSettings
     from sandarbha.workflows import build_index
 
@@ -73,7 +73,7 @@ def build(
     translating = {"route": route, "translator": translator, "translations": translations}
     models = {"models": model or [], "pooling": pooling, "span_characters": span_characters, "approximate": approximate}
     given = {"lexicon": lexicon, "fresh": fresh, "cpus": cpus, "gpus": gpus, **reading, **translating, **models}
-    settings = checked(IndexSettings, given, "Options")
+    settings = validate_config(IndexSettings, given, "Options")
     with native_output_logged():
         counts = build_index(corpus, out, settings)["counts"]
     print(f"{counts['documents']:,} documents, {counts['passages']:,} passages.")

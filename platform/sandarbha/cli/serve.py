@@ -30,20 +30,20 @@ def serve(
 ) -> None:
     """Serve translation, legal labelling and search over HTTP, with a page to try them. Ctrl-C stops it."""
     require_extra("serve")
-    from sandarbha.files.configs import merged, read_config
+    from sandarbha.files.configs import merge_configs, read_config
     from sandarbha.files.location import Location
-    from sandarbha.serving.deploy.graph import serving
-    from sandarbha.serving.deploy.plan import Plan, make_plan
+    from sandarbha.serving.deploy.graph import serve_locally
+    from sandarbha.serving.deploy.plan import DeploymentPlan, plan_deployments
 
     models = {"labeller": labeller, "summariser": summariser, "index": index, "reranker": reranker}
     flags: dict[str, Any] = {name: {"model": own} for name, own in models.items() if own}
     flags |= ({"translators": translator} if translator else {}) | ({"api_key": "none"} if no_api_key else {})
 
-    def plan() -> Plan:
+    def plan() -> DeploymentPlan:
         tree = read_config(Location.of(config)) if config else {}
         if "applications" in tree:
             raise UserError(f"{config}: is for `serve deploy`. Here, give a file with only what is under its `args`.")
-        return make_plan(merged(tree, flags), config or "Options")
+        return plan_deployments(merge_configs(tree, flags), config or "Options")
 
     signals: SimpleQueue[int] = SimpleQueue()
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job would ignore it
@@ -51,7 +51,7 @@ def serve(
     first = plan()
     _say(f"Starting {', '.join(first.deployments)}.")
     try:
-        with native_output_logged(), serving(first, host, port) as roll_out:
+        with native_output_logged(), serve_locally(first, host, port) as roll_out:
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             _say(f"Serving at http://{f'[{host}]' if ':' in host else host}:{port}")
             while signals.get():

@@ -8,7 +8,7 @@ from typer import Argument
 from sandarbha.cli.logs import native_output_logged
 from sandarbha.cli.options import AsJson
 from sandarbha.errors import UserError
-from sandarbha.evaluation.tables import figure, text_table, to_json
+from sandarbha.evaluation.tables import format_score, text_table, to_json
 
 Config = Annotated[str, Argument(help="A recipe, such as configs/translation/laptop.yaml.")]
 Overrides = Annotated[list[str] | None, Argument(help="key=value, such as training.epochs=3.")]
@@ -25,7 +25,12 @@ def train(config: Config, overrides: Overrides = None) -> None:
         manifest = model.manifest
         before, names = manifest["history"][0]["dev"], dev_measures(manifest)
         rows = [
-            [group, best["step"], figure("loss", before[group].get("loss")), *(figure(n, best[n]) for n in names)]
+            [
+                group,
+                best["step"],
+                format_score("loss", before[group].get("loss")),
+                *(format_score(n, best[n]) for n in names),
+            ]
             for group, best in manifest["best"].items()
             if names and (group != "all" or len(before) > 2)
         ]
@@ -45,7 +50,13 @@ def tune(config: Config, overrides: Overrides = None, as_json: AsJson = False) -
     for name in dict.fromkeys([*tested, *(name for result in results for name in result.published)]):
         columns += [(kind, name) for kind in ("test", "published") if any(name in getattr(r, kind) for r in results)]
     rows = [
-        [own.group, own.trial, own.state, own.step, *(figure(n, getattr(own, kind).get(n)) for kind, n in columns)]
+        [
+            own.group,
+            own.trial,
+            own.state,
+            own.step,
+            *(format_score(n, getattr(own, kind).get(n)) for kind, n in columns),
+        ]
         for own in results
     ]
     table = text_table(["group", "trial", "state", "step", *map(" ".join, columns)], rows, labels=3)

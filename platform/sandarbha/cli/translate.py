@@ -28,7 +28,7 @@ def translate(
 ) -> None:
     """Translate text, keeping its line and paragraph breaks. Lines to check are named on stderr."""
     from sandarbha.files.lines import MAX_LINES_BYTES
-    from sandarbha.files.location import Location, decoded
+    from sandarbha.files.location import Location, decode_utf8
     from sandarbha.runtime.progress import progress_bars
     from sandarbha.text.language_detection import language_mismatch
     from sandarbha.text.languages import get_language
@@ -47,7 +47,9 @@ def translate(
             raise UserError("\n".join(faults))
         return
     translator = Translator(model, source, target, beam=beam, precision=precision, device=device)
-    text = decoded(sys.stdin.buffer.read(), "stdin") if file == "-" else Location.of(file).read_text(MAX_LINES_BYTES)
+    text = (
+        decode_utf8(sys.stdin.buffer.read(), "stdin") if file == "-" else Location.of(file).read_text(MAX_LINES_BYTES)
+    )
     if seen := language_mismatch(text[:100_000], get_language(source)):
         typer.echo(f"The text looks like {seen}, not {get_language(source).name}. Check --from.", err=True)
     lines = text.splitlines(keepends=True)

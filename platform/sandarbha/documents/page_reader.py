@@ -12,7 +12,7 @@ from sandarbha.documents.image.line_detection import Strip, find_strips
 from sandarbha.documents.image.preprocess import Pixels, Surface, find_surface, find_turn, turn
 from sandarbha.documents.layout.columns import find_columns
 from sandarbha.documents.layout.paragraphs import find_blocks
-from sandarbha.documents.ocr.engine import Engine, Reading, mean_confidence
+from sandarbha.documents.ocr.engine import OcrEngine, Reading, mean_confidence
 from sandarbha.documents.records import Box, Method, Page, Word
 from sandarbha.documents.sources.page_files import PageFile
 from sandarbha.documents.text_layer.validation import unsound_fonts
@@ -54,7 +54,7 @@ def _has_ink(paper: Pixels, word: Word) -> bool:
     return bool((paper[max(0, top - reach) : bottom + reach, left : right + 1] < 235).any())
 
 
-def _sound_words(surface: Surface, typed: list[Word], engine: Engine, language: Language) -> tuple[list[Word], str]:
+def _sound_words(surface: Surface, typed: list[Word], engine: OcrEngine, language: Language) -> tuple[list[Word], str]:
     faults = unsound_fonts(typed, surface.paper, engine, language)
     sound = [word for word in typed if word.font not in faults]
     if not faults:
@@ -108,7 +108,7 @@ class _Recognised(NamedTuple):
     confidence: float | None
 
 
-def _recognise(strips: list[Strip], surface: Surface, engine: Engine, language: Language) -> _Recognised:
+def _recognise(strips: list[Strip], surface: Surface, engine: OcrEngine, language: Language) -> _Recognised:
     words = [strip.word("•", strip.box.left, strip.box.right) for strip in strips if strip.is_bullet]
     strips = [strip for strip in strips if _may_be_text(strip, surface)]
     doubtful, judged = [], []
@@ -128,7 +128,7 @@ def _recognise(strips: list[Strip], surface: Surface, engine: Engine, language: 
     return _Recognised(words, unreadable, round(mean_confidence(judged), 1) if len(judged) > 20 else None)
 
 
-def _read_upright(image: Pixels, engine: Engine, language: Language) -> tuple[_View, _Recognised]:
+def _read_upright(image: Pixels, engine: OcrEngine, language: Language) -> tuple[_View, _Recognised]:
     """Geometry levels the lines, but only recognition can tell up from down."""
 
     def confidence(view: _View) -> float:
@@ -156,7 +156,7 @@ def _without_stray_bullets(words: list[Word]) -> list[Word]:
     return texts
 
 
-def read_page(pages: PageFile, number: int, language: Language, engine: Engine, use_layer: bool = True) -> Page:
+def read_page(pages: PageFile, number: int, language: Language, engine: OcrEngine, use_layer: bool = True) -> Page:
     image = pages.draw(number)
     height, width = image.shape
     typed, reason = pages.layer(number, width) if use_layer else ([], "OCR was asked for")

@@ -7,15 +7,15 @@ from contextlib import closing
 from typing import Literal
 
 from sandarbha.documents.layout.assemble import assemble
-from sandarbha.documents.ocr.cloud_vision import Vision
-from sandarbha.documents.ocr.engine import Engine
+from sandarbha.documents.ocr.cloud_vision import CloudVision
+from sandarbha.documents.ocr.engine import OcrEngine
 from sandarbha.documents.ocr.tesseract import Tesseract
 from sandarbha.documents.page_reader import read_page
 from sandarbha.documents.records import Document, Page, PageError
 from sandarbha.documents.sources.page_files import MAX_FILE_BYTES, MAX_PAGES, open_pages
-from sandarbha.documents.sources.text import read_plain
+from sandarbha.documents.sources.text import read_text_file
 from sandarbha.errors import UserError
-from sandarbha.files.formats import PAGE_SUFFIXES, TEXT_SUFFIXES, unsupported
+from sandarbha.files.formats import PAGE_SUFFIXES, TEXT_SUFFIXES, unsupported_format_message
 from sandarbha.files.location import Location
 from sandarbha.text.language_detection import language_mismatch
 from sandarbha.text.languages import Language, get_language
@@ -25,14 +25,14 @@ log = logging.getLogger(__name__)
 _LOWEST_CONFIDENCE = 62
 
 
-def get_engine(name: str) -> Engine:
-    engines: dict[str, Engine] = {"tesseract": Tesseract(), "vision": Vision()}
+def get_engine(name: str) -> OcrEngine:
+    engines: dict[str, OcrEngine] = {"tesseract": Tesseract(), "vision": CloudVision()}
     if name not in engines:
         raise UserError(f"Unknown OCR engine {name!r}. Use one of: {', '.join(engines)}.")
     return engines[name]
 
 
-def language_doubt(document: Document, pages: Sequence[Page], language: Language) -> str | None:
+def language_problem(document: Document, pages: Sequence[Page], language: Language) -> str | None:
     """Why the document seems to be in another language, if it does."""
     text = " ".join(paragraph.text for paragraph in document.paragraphs[:: len(document.paragraphs) // 500 + 1])
     if other := language_mismatch(text[:200_000], language):
@@ -45,7 +45,7 @@ def language_doubt(document: Document, pages: Sequence[Page], language: Language
 
 
 def read_pages(
-    file: Location, language: Language, engine: Engine, force_ocr: bool = False, max_pages: int = MAX_PAGES
+    file: Location, language: Language, engine: OcrEngine, force_ocr: bool = False, max_pages: int = MAX_PAGES
 ) -> Generator[Page, None, None]:
     with closing(open_pages(file, file.read(MAX_FILE_BYTES), max_pages)) as page_file:
         engine.signature(language)
@@ -66,10 +66,10 @@ def read_document(
     """The paragraphs of a PDF, page image or text file, in reading order."""
     place, known, recogniser = Location.of(file), get_language(language), get_engine(engine)
     if place.suffix in TEXT_SUFFIXES:
-        return read_plain(place)
+        return read_text_file(place)
     if place.suffix not in PAGE_SUFFIXES:
-        raise UserError(unsupported(place))
+        raise UserError(unsupported_format_message(place))
     document = assemble(pages := list(read_pages(place, known, recogniser, force_ocr)))
-    if doubt := language_doubt(document, pages, known):
+    if doubt := language_problem(document, pages, known):
         log.warning("%s: %s. Check its language.", place, doubt)
     return document

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-Kind = Literal["body", "heading", "box", "table"]
+ParagraphKind = Literal["body", "heading", "box", "table"]
 Method = Literal["layer", "ocr", "layer+ocr", "failed"]
 
 
@@ -65,7 +65,7 @@ class Block:
 
     lines: list[str]
     box: Box  # fractions of the page as the file shows it
-    kind: Kind
+    kind: ParagraphKind
     size: float
     stroke: float
     height_on_page: float  # of its middle, on the upright page: 0 at the top, 1 at the bottom
@@ -99,7 +99,7 @@ class Place:
 @dataclass(frozen=True)
 class Paragraph:
     text: str
-    kind: Kind
+    kind: ParagraphKind
     places: list[Place]
     opens_article: bool = False
     seams: list[int] = field(default_factory=list)  # where each later place starts; none if one splits a word

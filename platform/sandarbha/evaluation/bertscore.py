@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from sandarbha.errors import UserError
-from sandarbha.evaluation.metric import Mean, Statistics
+from sandarbha.evaluation.metric import MeanMetric, Statistics
 from sandarbha.models.hub import ModelRef, find_model
-from sandarbha.models.loading import load_config, load_tokenizer, loading
+from sandarbha.models.loading import load_config, load_tokenizer, reporting_load_errors
 from sandarbha.text.languages import Language
 
 # The layers that its authors found best.
@@ -36,13 +36,13 @@ def _load(model: ModelRef, layer: int) -> tuple[Any, Any]:
         raise UserError(f"Model {model.name!r} has {config.num_hidden_layers} layers, so no layer {layer}.")
     config.num_hidden_layers, verbosity = layer, logging.get_verbosity()
     logging.set_verbosity_error()  # it would list the layers that are left out
-    with loading(model):
+    with reporting_load_errors(model):
         network = AutoModel.from_pretrained(model.name, revision=model.hub_revision, config=config)
     logging.set_verbosity(verbosity)
     return load_tokenizer(model), network.eval().to("cuda" if torch.cuda.is_available() else "cpu")
 
 
-class BertScore(Mean):
+class BertScore(MeanMetric):
     def __init__(self, language: Language, references: Sequence[str], model: str | None, layer: int | None) -> None:
         usual = "FacebookAI/roberta-large" if language.code == "en" else "google-bert/bert-base-multilingual-cased"
         name = model or usual

@@ -25,7 +25,7 @@ class Metric(Protocol):
         """From the sum of some rows."""
 
 
-class Mean:
+class MeanMetric:
     """For a metric that gives each segment a score. Its rows are that score and 1."""
 
     def score(self, totals: Statistics) -> float:
@@ -39,7 +39,7 @@ class Estimate(NamedTuple):
     p_value: float | None  # of the difference from the first system
 
 
-def paired_bootstrap(metric: Metric | Mean, systems: Sequence[Statistics], seed: int = 12345) -> list[Estimate]:
+def paired_bootstrap(metric: Metric | MeanMetric, systems: Sequence[Statistics], seed: int = 12345) -> list[Estimate]:
     """Koehn's (2004) resampling, with the test that sacreBLEU makes of it. Every system gets the same resamples."""
     count, chance = len(systems[0]), np.random.default_rng(seed)
     resampled = np.empty((len(systems), RESAMPLES))

@@ -21,7 +21,7 @@ class Ratings:
     unrated: int = 0
 
 
-def length_balanced(lengths: Mapping[int, int], size: int, chance: random.Random) -> set[int]:
+def sample_across_lengths(lengths: Mapping[int, int], size: int, chance: random.Random) -> set[int]:
     """Keys are ranked by length and cut into `size` equal ranges, and one comes from each."""
     ranked = sorted(lengths, key=lengths.__getitem__)
     return {chance.choice(ranked[n * len(ranked) // size : (n + 1) * len(ranked) // size]) for n in range(size)}

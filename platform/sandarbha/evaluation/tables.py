@@ -24,6 +24,6 @@ def to_json(results: object) -> str:
     return json.dumps(results, ensure_ascii=False, default=asdict)
 
 
-def figure(metric: str, value: float | None) -> str:
+def format_score(metric: str, value: float | None) -> str:
     """With the decimals that the thesis gives."""
     return "" if value is None else f"{value:.{3 if metric in _FRACTIONS else 2}f}"

@@ -17,12 +17,12 @@ MAX_DEPTH = 20  # of sections and `extends`, together
 _MOST_FAULTS = 20
 _OVERRIDE = " Add it, or give {}=... after the config."
 
-Tree = dict[str, Any]
+ConfigTree = dict[str, Any]
 Checked = TypeVar("Checked", bound=BaseModel)
 OneOrMore = Annotated[list[str], BeforeValidator(lambda given: given if isinstance(given, list) else [given])]
 
 
-class Section(BaseModel):
+class ConfigSection(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
 
     @field_validator("*", mode="before")
@@ -57,42 +57,42 @@ def _parse(text: str, where: object) -> Any:
         raise UserError(f"{where}{line}: is not valid YAML ({getattr(error, 'problem', error)}).") from None
 
 
-def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Tree:
+def merge_configs(base: Mapping[str, Any], changes: Mapping[str, Any]) -> ConfigTree:
     """Sections merge, and anything else is replaced."""
     tree = dict(base)
     for key, value in changes.items():
         both = isinstance(value, dict) and isinstance(tree.get(key), dict)
-        tree[key] = merged(tree[key], value) if both else value
+        tree[key] = merge_configs(tree[key], value) if both else value
     return tree
 
 
-def with_values(tree: Mapping[str, Any], values: Mapping[str, Any]) -> Tree:
+def with_dotted_values(tree: Mapping[str, Any], values: Mapping[str, Any]) -> ConfigTree:
     """`values` has dotted keys, such as `training.epochs`."""
     for dotted, value in values.items():
         for key in reversed(dotted.split(".")):
             value = {key: value}
-        tree = merged(tree, value)
+        tree = merge_configs(tree, value)
     return dict(tree)
 
 
-def flattened(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flatten_config(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in tree.items():
         if isinstance(value, dict):
-            yield from flattened(value, f"{prefix}{key}.")
+            yield from flatten_config(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value
 
 
-def _resolved(tree: Tree, file: Location, depth: int) -> Tree:
+def _resolved(tree: ConfigTree, file: Location, depth: int) -> ConfigTree:
     if depth > MAX_DEPTH:
         raise UserError(f"{file}: extends itself, or is nested over {MAX_DEPTH} deep.")
     own = {str(key): _resolved(v, file, depth + 1) if isinstance(v, dict) else v for key, v in tree.items()}
     if (parent := own.pop("extends", None)) is None:
         return own
-    return merged(_read(file.parent / str(parent), depth + 1), own)
+    return merge_configs(_read(file.parent / str(parent), depth + 1), own)
 
 
-def _read(file: Location, depth: int) -> Tree:
+def _read(file: Location, depth: int) -> ConfigTree:
     tree = _parse(file.read_text(MAX_CONFIG_BYTES), file)
     if not isinstance(tree, dict):
         raise UserError(f"{file}: is not a config. Write `key: value` lines, as the files in configs/ do.")
@@ -105,7 +105,7 @@ def recipe_file(name: str | os.PathLike[str]) -> Location:
     return installed if not given.is_file() and not given.bucket and installed.is_file() else given
 
 
-def read_config(file: Location, overrides: Sequence[str] = ()) -> Tree:
+def read_config(file: Location, overrides: Sequence[str] = ()) -> ConfigTree:
     """Each override is `dotted.key=value`, with the value in YAML."""
     tree = _read(file, 0)
     for override in overrides:
@@ -117,7 +117,7 @@ def read_config(file: Location, overrides: Sequence[str] = ()) -> Tree:
         change = _parse(value, f"The value of {key}")
         for name in reversed(path):
             change = {name: change}
-        tree = merged(tree, change)
+        tree = merge_configs(tree, change)
     return tree
 
 
@@ -139,7 +139,9 @@ def _fault(section: type[BaseModel], error: Mapping[str, Any], prefix: str, reme
     return f"{prefix + key}: {error['msg'].removeprefix('Value error, ').rstrip('.')}.".removeprefix(": ")
 
 
-def checked(section: type[Checked], tree: object, where: object, prefix: str = "", remedy: str = _OVERRIDE) -> Checked:
+def validate_config(
+    section: type[Checked], tree: object, where: object, prefix: str = "", remedy: str = _OVERRIDE
+) -> Checked:
     """`remedy` is for a key that is not set."""
     try:
         return section.model_validate(tree)

@@ -7,5 +7,5 @@ IMAGE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", "
 PAGE_SUFFIXES = IMAGE_SUFFIXES | {".pdf"}
 
 
-def unsupported(file: Location) -> str:
+def unsupported_format_message(file: Location) -> str:
     return f"{file}: is not of a kind that can be read. Use one of: {' '.join(sorted(PAGE_SUFFIXES | TEXT_SUFFIXES))}"

@@ -15,7 +15,7 @@ def read_lines(file: Location) -> list[str]:
     return [line.strip() for line in text.removesuffix(end).split(end)] if text else []
 
 
-def read_in_step(files: Sequence[Location]) -> list[list[str]]:
+def read_parallel_lines(files: Sequence[Location]) -> list[list[str]]:
     """Each file's lines. The files may differ in length only by blank lines at their ends."""
     columns = [read_lines(file) for file in files]
     length = min(map(len, columns))

@@ -34,14 +34,14 @@ def _bucket_store(bucket_uri: str) -> fs.FileSystem:
         raise UserError(f"{shown}: cannot be opened ({cause}). Use a path, s3:// or gs://.") from None
 
 
-def job_remedy(place: object) -> str:
+def ray_job_hint(place: object) -> str:
     """What to add when a path is not found, since in a Ray job it may be on the disk of whoever submitted it."""
     if "://" in str(place) or not is_submitted_job():
         return ""
     return " A job has only its working directory, less what .gitignore names. Give an s3:// or gs:// URI."
 
 
-def decoded(data: bytes, origin: object) -> str:
+def decode_utf8(data: bytes, origin: object) -> str:
     refusal = UserError(f"{origin}: is not UTF-8 text. Save it again with UTF-8 as its encoding.")
     try:
         text: str = webencodings.decode(data, "utf-8", errors="strict")[0]
@@ -97,12 +97,12 @@ class Location:
         return Location(posixpath.dirname(self.path), self.bucket)
 
     @property
-    def store(self) -> fs.FileSystem:
+    def filesystem(self) -> fs.FileSystem:
         return _bucket_store(self.bucket) if self.bucket else fs.LocalFileSystem()
 
     def _info(self) -> fs.FileInfo:
         try:
-            return self.store.get_file_info(self.path)
+            return self.filesystem.get_file_info(self.path)
         except OSError as error:
             raise UserError(f"{self}: cannot be reached ({error}). Check the name and your access to it.") from error
 
@@ -121,9 +121,9 @@ class Location:
     def relative_to(self, folder: "Location") -> str:
         return posixpath.relpath(f"/{self.path}", f"/{folder.path}")
 
-    def files(self, deep: bool = True) -> list["Location"]:
+    def files(self, recursive: bool = True) -> list["Location"]:
         """Every file under this folder, in name order."""
-        found = self.store.get_file_info(fs.FileSelector(self.path, recursive=deep, allow_not_found=True))
+        found = self.filesystem.get_file_info(fs.FileSelector(self.path, recursive=recursive, allow_not_found=True))
         return sorted(Location(info.path, self.bucket) for info in found if info.is_file)
 
     def visible_files(self) -> list["Location"]:
@@ -134,15 +134,15 @@ class Location:
         if limit_bytes is not None and self.size() > limit_bytes:
             raise UserError(f"{self}: is over the limit of {limit_bytes >> 20} MiB. Split it into smaller files.")
         try:
-            with self.store.open_input_stream(self.path, compression=None) as stream:
+            with self.filesystem.open_input_stream(self.path, compression=None) as stream:
                 return bytes(stream.read())
         except FileNotFoundError:
-            raise UserError(f"{self}: no such file. Check the path.{job_remedy(self)}") from None
+            raise UserError(f"{self}: no such file. Check the path.{ray_job_hint(self)}") from None
         except OSError as error:
             raise UserError(f"{self}: cannot be read ({error}). Check the path and your access to it.") from error
 
     def read_text(self, limit_bytes: int | None = None) -> str:
-        return decoded(self.read(limit_bytes), self)
+        return decode_utf8(self.read(limit_bytes), self)
 
     @contextmanager
     def writer(self) -> Iterator[BinaryIO]:
@@ -151,7 +151,7 @@ class Location:
         try:
             if not self.bucket:
                 os.makedirs(self.parent.path, exist_ok=True)
-            with self.store.open_output_stream(target, compression=None) as stream:
+            with self.filesystem.open_output_stream(target, compression=None) as stream:
                 yield stream
             if not self.bucket:
                 os.replace(target, self.path)
@@ -173,7 +173,7 @@ class Location:
         self.write(json.dumps(value, ensure_ascii=False, indent=1).encode())
 
     def copy_to(self, target: "Location") -> None:
-        with self.store.open_input_stream(self.path, compression=None) as source, target.writer() as stream:
+        with self.filesystem.open_input_stream(self.path, compression=None) as source, target.writer() as stream:
             shutil.copyfileobj(source, stream, 1 << 22)
 
     def copy_folder_to(self, target: "Location") -> None:
@@ -181,21 +181,21 @@ class Location:
             file.copy_to(target / file.relative_to(self))
 
     def delete(self) -> None:
-        self.store.delete_file(self.path)
+        self.filesystem.delete_file(self.path)
 
     def delete_folder(self) -> None:
         if self.is_folder():
-            self.store.delete_dir(self.path)
+            self.filesystem.delete_dir(self.path)
 
 
-def without_keys(name: str) -> str:
+def without_credentials(name: str) -> str:
     """A URI as it is safe to store and print. Any other name stays as it was typed."""
     return str(Location.of(name)) if "://" in name else name
 
 
-def without_keys_in(value: Any) -> Any:
+def config_without_credentials(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: without_keys_in(own) for key, own in value.items()}
+        return {key: config_without_credentials(own) for key, own in value.items()}
     if isinstance(value, list):
-        return list(map(without_keys_in, value))
-    return without_keys(value) if isinstance(value, str) else value
+        return list(map(config_without_credentials, value))
+    return without_credentials(value) if isinstance(value, str) else value

@@ -9,12 +9,12 @@ from typing import Any
 import regex
 
 from sandarbha.errors import UserError, require_extra
-from sandarbha.files.lines import read_in_step
-from sandarbha.files.location import Location, job_remedy
+from sandarbha.files.lines import read_parallel_lines
+from sandarbha.files.location import Location, ray_job_hint
 from sandarbha.files.records import TABLE_SUFFIXES, json_lines, parquet_rows
 from sandarbha.files.result_folders import MANIFEST, read_manifest, read_parquet
 from sandarbha.files.tables import HeaderError, read_table
-from sandarbha.text.languages import find_language, in_table_order
+from sandarbha.text.languages import find_language, sort_language_codes
 from sandarbha.text.normalisation import match_key
 from sandarbha.text.splits import SPLITS, find_split, hashed_split
 
@@ -43,7 +43,7 @@ def _texts(cells: Mapping[str, Any], where: object) -> dict[str, str]:
             if language.code in found:
                 raise UserError(f"{where}: has two columns for {language.name}. Remove or rename one.")
             found[language.code] = "" if cell is None else " ".join(str(cell).split())
-    return {code: found[code] for code in in_table_order(found) if found[code]}
+    return {code: found[code] for code in sort_language_codes(found) if found[code]}
 
 
 def _row(record: Mapping[str, Any], where: str, split: str | None) -> ParallelRow:
@@ -103,7 +103,7 @@ def _moses(files: Iterable[Location], folder: Location | None) -> Iterator[Paral
         if len(own) < 2:
             raise UserError(f"{first}: has no partner. Moses files differ only in their language, as train.en does.")
         split = split_in_name(first, folder) if folder else None
-        for lines in zip(*read_in_step(list(own.values())), strict=True):
+        for lines in zip(*read_parallel_lines(list(own.values())), strict=True):
             yield ParallelRow(_texts(dict(zip(own, lines, strict=True)), first), split)
 
 
@@ -180,7 +180,7 @@ def read_parallel(source: str, table: str = "paragraphs") -> Iterator[ParallelRo
     if place.is_file() and place.suffix in TABLE_SUFFIXES:
         return _table(place, None)
     stem = name[0] if place.is_file() and (name := _moses_name(place)) else place.path
-    if sides := [file for file in place.parent.files(deep=False) if (_moses_name(file) or [None])[0] == stem]:
+    if sides := [file for file in place.parent.files(recursive=False) if (_moses_name(file) or [None])[0] == stem]:
         return _moses(sides, None)
     if place.is_file():
         raise UserError(
@@ -190,5 +190,5 @@ def read_parallel(source: str, table: str = "paragraphs") -> Iterator[ParallelRo
         return _dataset(source, saved=False)
     raise UserError(
         f"{place}: no such file or folder. Check the path, or make it with `corpus build` or `data get`."
-        f"{job_remedy(place)}"
+        f"{ray_job_hint(place)}"
     )

@@ -29,7 +29,7 @@ def json_lines(file: Location) -> Iterator[tuple[int, Mapping[str, Any]]]:
 
 def parquet_rows(file: Location) -> Iterator[tuple[int, Mapping[str, Any]]]:
     try:
-        with file.store.open_input_file(file.path) as stream:
+        with file.filesystem.open_input_file(file.path) as stream:
             batches = pq.ParquetFile(stream).iter_batches(4096)
             yield from enumerate(chain.from_iterable(batch.to_pylist() for batch in batches), 1)
     except (pa.ArrowException, OSError) as error:

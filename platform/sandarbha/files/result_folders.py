@@ -21,7 +21,7 @@ LEASE_SECONDS = 60
 
 
 @contextmanager
-def claim(folder: Location, kind: str) -> Iterator[None]:
+def claim_folder(folder: Location, kind: str) -> Iterator[None]:
     """Hold `folder` for writing. It must be new, empty, or an earlier result of the same kind."""
     marker = folder / MARKER
     if marker.is_file():

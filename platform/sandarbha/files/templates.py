@@ -6,7 +6,7 @@ from typing import Any
 import jinja2
 
 
-def render_page(
+def render_template(
     package: str, template: str, filters: Mapping[str, Callable[[Any], str]] | None = None, /, **values: object
 ) -> str:
     templates = jinja2.Environment(

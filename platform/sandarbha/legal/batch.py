@@ -6,18 +6,18 @@ from functools import partial
 
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location
-from sandarbha.files.result_folders import claim
+from sandarbha.files.result_folders import claim_folder
 from sandarbha.legal.labelling.labeller import Labeller, default_labeller
 from sandarbha.legal.orders.reader import ORDER_SUFFIXES
 from sandarbha.legal.render import SUFFIXES, Format, render
 from sandarbha.legal.summaries.summariser import Summariser
 from sandarbha.runtime.cluster import ray_session
-from sandarbha.runtime.nodes import require_shared
-from sandarbha.runtime.stages import Stages
+from sandarbha.runtime.nodes import require_shared_paths
+from sandarbha.runtime.stages import StageRunner
 
 
 @dataclass(frozen=True)
-class Job:
+class BatchJob:
     """What is wanted of each order."""
 
     model: str | None
@@ -53,9 +53,9 @@ class Job:
         if not (orders := [name for name in names if (folder / name).suffix in ORDER_SUFFIXES]):
             raise UserError(f"{folder}: holds no orders. Give PDFs, text files or CSVs.")
         files = [(folder / name, out / f"{name}{SUFFIXES[self.format]}") for name in orders]
-        with claim(out, "set of labelled orders"), ray_session():
-            require_shared([folder.uri, self.model or str(default_labeller())], out.uri)
-            outcomes = Stages.fitted(gpus=gpus).map_with_model("Labelling orders", self._worker, files)
+        with claim_folder(out, "set of labelled orders"), ray_session():
+            require_shared_paths([folder.uri, self.model or str(default_labeller())], out.uri)
+            outcomes = StageRunner.for_cluster(gpus=gpus).map_with_model("Labelling orders", self._worker, files)
         faults = [own for own in outcomes if own]
         others = [f"{folder / name}: is not a PDF, text or a table." for name in sorted(set(names) - set(orders))]
         return len(orders) - len(faults), faults + others

@@ -50,10 +50,10 @@ def _markdown_summary(summary: Summary) -> str:
 
 
 def _page(order: LabelledOrder, summaries: Sequence[Summary]) -> str:
-    from sandarbha.files.templates import render_page
+    from sandarbha.files.templates import render_template
 
     hues = {label: round(360 * n / len(order.labels)) for n, label in enumerate(order.labels)}
-    return render_page(
+    return render_template(
         "sandarbha.legal", "order.html.jinja", order=order, summaries=summaries, hues=hues, cite=citation
     )
 

@@ -12,13 +12,13 @@ from sandarbha.files.digest import digest
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import parquet_bytes, read_parquet
 from sandarbha.runtime.cluster import ray_session
-from sandarbha.runtime.nodes import require_shared
-from sandarbha.runtime.stages import Stages
+from sandarbha.runtime.nodes import require_shared_paths
+from sandarbha.runtime.stages import StageRunner
 
-Work = Callable[[list[str]], Sequence[Any]]  # a string or bytes for each text
+TextFunction = Callable[[list[str]], Sequence[Any]]  # a string or bytes for each text
 
 
-class Cluster(ExitStack):
+class LazyCluster(ExitStack):
     """Ray starts only if there is work for it."""
 
     def __init__(self, cpus: int | None = None, gpus: int | None = None) -> None:
@@ -26,12 +26,12 @@ class Cluster(ExitStack):
         self._cpus, self._gpus = cpus, gpus
 
     @cached_property
-    def stages(self) -> Stages:
+    def stages(self) -> StageRunner:
         self.enter_context(ray_session(self._cpus))
-        return Stages.fitted(self._cpus, self._gpus)
+        return StageRunner.for_cluster(self._cpus, self._gpus)
 
 
-def batches(texts: Sequence[str], characters: int, count: int) -> Iterator[list[str]]:
+def text_batches(texts: Sequence[str], characters: int, count: int) -> Iterator[list[str]]:
     batch: list[str] = []
     length = 0
     for text in texts:
@@ -47,7 +47,7 @@ def batches(texts: Sequence[str], characters: int, count: int) -> Iterator[list[
 class _Worker:
     """After a fault it only reports it, so that the other workers can finish and keep what they have begun."""
 
-    def __init__(self, load: Callable[[], Work], folder: Location) -> None:
+    def __init__(self, load: Callable[[], TextFunction], folder: Location) -> None:
         self._work, self._folder, self._fault = load(), folder, ""
 
     def __call__(self, texts: list[str]) -> str:
@@ -61,7 +61,7 @@ class _Worker:
         return self._fault
 
 
-class Kept:
+class CachedMap:
     def __init__(self, folder: Location) -> None:
         self._folder = folder
 
@@ -72,9 +72,11 @@ class Kept:
         done = {key for table in self._tables() for key in table["key"].to_pylist()}
         return [text for text in dict.fromkeys(texts) if digest(text) not in done]
 
-    def make(self, label: str, stages: Stages, model: str, load: Callable[[], Work], parts: list[list[str]]) -> None:
+    def make(
+        self, label: str, stages: StageRunner, model: str, load: Callable[[], TextFunction], parts: list[list[str]]
+    ) -> None:
         """`model` is the one that `load` opens."""
-        require_shared([model], self._folder.uri)
+        require_shared_paths([model], self._folder.uri)
         if fault := next(filter(None, stages.map_with_model(label, partial(_Worker, load, self._folder), parts)), None):
             raise UserError(f"{fault} What was finished is kept: run the command again to go on.")
 

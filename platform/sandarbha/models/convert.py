@@ -30,7 +30,7 @@ def is_converted(model: ModelRef) -> bool:
     return user_cache("encoders").file(_cache_key(model)).is_folder()
 
 
-def prepare(model: ModelRef) -> Path:
+def prepare_encoder(model: ModelRef) -> Path:
     """The folder with the model's tokenizer and, if CTranslate2 can run it, its int8 weights."""
 
     def convert(folder: Path) -> None:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from sandarbha.models import last_layer
-from sandarbha.models.convert import load_float_model, prepare
+from sandarbha.models.convert import load_float_model, prepare_encoder
 from sandarbha.models.hub import ModelRef
 
 Vectors = NDArray[np.float32]
@@ -21,7 +21,7 @@ _CPU_BATCH_TOKENS = 512
 _GPU_BATCH_TOKENS = 32768
 
 
-def unit(vectors: NDArray[Any]) -> Vectors:
+def unit_vectors(vectors: NDArray[Any]) -> Vectors:
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return np.asarray(vectors / np.maximum(lengths, 1e-9), dtype=np.float32)
 
@@ -38,7 +38,7 @@ def has_gpu() -> bool:
 
 def choose_precision(model: ModelRef, gpu: bool) -> Precision:
     """float32 is for the architectures that CTranslate2 lacks."""
-    has_int8 = _settings(prepare(model))["int8"]
+    has_int8 = _settings(prepare_encoder(model))["int8"]
     return "float16" if gpu else "int8" if has_int8 else "float32"
 
 
@@ -107,7 +107,7 @@ class Encoder:
     """Text longer than the model's limit is embedded in windows, which are averaged. Nothing is cut off."""
 
     def __init__(self, model: ModelRef, precision: Precision, threads: int = 1) -> None:
-        folder = prepare(model)
+        folder = prepare_encoder(model)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
@@ -122,10 +122,12 @@ class Encoder:
         vectors: dict[int, Vectors] = {}
         counts = np.zeros(len(texts), np.int64)
         for batch in self._batches(texts):
-            for window, vector in zip(batch, unit(self._network([window.ids for window in batch])), strict=True):
+            for window, vector in zip(
+                batch, unit_vectors(self._network([window.ids for window in batch])), strict=True
+            ):
                 vectors[window.owner] = vectors.get(window.owner, 0) + vector * len(window.ids)
                 counts[window.owner] += window.is_text.sum()
-        return unit(np.stack([vectors[owner] for owner in range(len(texts))])), counts
+        return unit_vectors(np.stack([vectors[owner] for owner in range(len(texts))])), counts
 
     def pooled(self, texts: Sequence[str], pooling: Pooling | None = None) -> Vectors:
         """Not normalised. With `pooling`, that of the last layer takes the place of the model's own head."""

@@ -8,7 +8,7 @@ from typing import Any
 from sandarbha.errors import UserError
 from sandarbha.files.cache import user_cache
 from sandarbha.files.digest import digest, record_text
-from sandarbha.files.location import Location, job_remedy, without_keys
+from sandarbha.files.location import Location, ray_job_hint, without_credentials
 from sandarbha.files.result_folders import MANIFEST, read_manifest
 
 MODEL_KIND = "model"
@@ -29,7 +29,7 @@ class ModelRef:
         return None if os.path.isdir(self.name) else self.revision
 
     @property
-    def place(self) -> str:
+    def source(self) -> str:
         """What `find_model` takes on any node."""
         return self.uri or self.name
 
@@ -67,10 +67,14 @@ def weights_digest(model: ModelRef) -> str:
 
 def model_record(model: ModelRef) -> dict[str, str]:
     """For a result that holds the model's vectors, but not the model."""
-    return {"name": without_keys(model.uri) or model.name, "revision": model.revision, "weights": weights_digest(model)}
+    return {
+        "name": without_credentials(model.uri) or model.name,
+        "revision": model.revision,
+        "weights": weights_digest(model),
+    }
 
 
-def recorded(record: dict[str, Any], holder: str, name: str | None = None) -> ModelRef:
+def find_recorded_model(record: dict[str, Any], holder: str, name: str | None = None) -> ModelRef:
     """The model of a record. `name` is where it is now, if it has moved."""
     model = find_model(name or record["name"])
     if model.hub_revision and model.name == record["name"]:
@@ -93,7 +97,9 @@ def _downloaded(uri: str) -> ModelRef:
     folder = Location.of(uri)
     if not (names := _model_files(folder)):
         raise UserError(f"{folder}: holds no model. Check the name and your access to it.")
-    revision = digest(str(folder), [(name, folder.store.get_file_info((folder / name).path).mtime) for name in names])
+    revision = digest(
+        str(folder), [(name, folder.filesystem.get_file_info((folder / name).path).mtime) for name in names]
+    )
 
     def copy(target: Path) -> None:
         for name in names:
@@ -143,5 +149,5 @@ def _fetched(name: str) -> ModelRef:
         raise UserError(
             f"Model {name!r} is not a folder here and could not be fetched from the Hugging Face hub "
             f"({type(error).__name__}). Check the name and the network; for a gated model, accept its terms "
-            f"and set HF_TOKEN.{job_remedy(name)}"
+            f"and set HF_TOKEN.{ray_job_hint(name)}"
         ) from error

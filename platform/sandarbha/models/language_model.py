@@ -5,13 +5,13 @@ from typing import Any
 
 from sandarbha.errors import UserError
 from sandarbha.models.hub import ModelRef
-from sandarbha.models.loading import load_config, load_tokenizer, loading
+from sandarbha.models.loading import load_config, load_tokenizer, reporting_load_errors
 
 _ANSWER_TOKENS = 48
 _BATCH_PROMPTS = 16
 
 
-def window(model: ModelRef) -> int:
+def context_window(model: ModelRef) -> int:
     return int(getattr(load_config(model), "max_position_embeddings", None) or 1024)
 
 
@@ -21,12 +21,12 @@ class LanguageModel:
         from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
         model = model.on_this_node()
-        self._name, self._window, self._tokenizer = model.name, window(model), load_tokenizer(model)
+        self._name, self._window, self._tokenizer = model.name, context_window(model), load_tokenizer(model)
         self._is_causal = not load_config(model).is_encoder_decoder
         self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
         loader = AutoModelForCausalLM if self._is_causal else AutoModelForSeq2SeqLM
         dtype = torch.float32 if torch.device(device).type == "cpu" else "auto"
-        with loading(model):
+        with reporting_load_errors(model):
             self._network = loader.from_pretrained(model.name, revision=model.hub_revision, dtype=dtype)
         self._network.to(device).eval()
 

@@ -10,7 +10,7 @@ from sandarbha.models.hub import ModelRef
 
 
 @contextmanager
-def loading(model: ModelRef) -> Iterator[None]:
+def reporting_load_errors(model: ModelRef) -> Iterator[None]:
     """Around `from_pretrained`: no progress bars, and one line when it fails."""
     from transformers.utils import logging
 
@@ -25,7 +25,7 @@ def loading(model: ModelRef) -> Iterator[None]:
 def load_config(model: ModelRef) -> Any:
     from transformers import AutoConfig
 
-    with loading(model):
+    with reporting_load_errors(model):
         return AutoConfig.from_pretrained(model.name, revision=model.hub_revision, trust_remote_code=False)
 
 
@@ -38,7 +38,7 @@ def dropout_settings(config: Any, rate: float | None) -> dict[str, Any]:
 def load_tokenizer(model: ModelRef) -> Any:
     from transformers import AlbertTokenizer, AutoTokenizer
 
-    with loading(model):
+    with reporting_load_errors(model):
         tokenizer = AutoTokenizer.from_pretrained(model.name, revision=model.hub_revision, trust_remote_code=False)
         if isinstance(tokenizer, AlbertTokenizer) and "<2en>" in tokenizer.get_vocab():
             # IndicBART's, which strips vowel signs unless it is told not to.

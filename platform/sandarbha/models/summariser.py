@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from sandarbha.models.hub import ModelRef
-from sandarbha.models.language_model import window
-from sandarbha.models.loading import load_tokenizer, loading
+from sandarbha.models.language_model import context_window
+from sandarbha.models.loading import load_tokenizer, reporting_load_errors
 
 _BATCH_TEXTS = 8
 _MOST_TOKENS = 256
@@ -18,10 +18,10 @@ class Seq2SeqSummariser:
 
         logging.set_verbosity_error()
         model = model.on_this_node()
-        with loading(model):
+        with reporting_load_errors(model):
             self._network = AutoModelForSeq2SeqLM.from_pretrained(model.name, revision=model.hub_revision)
         self._network.to("cuda" if torch.cuda.is_available() else "cpu").eval()
-        self._tokenizer, self._window = load_tokenizer(model), window(model)
+        self._tokenizer, self._window = load_tokenizer(model), context_window(model)
         tasks = getattr(self._network.config, "task_specific_params", None) or {}
         self._prefix = tasks.get("summarization", {}).get("prefix", "")
         self._known: dict[str, str] = {}  # personas share many of their chunks

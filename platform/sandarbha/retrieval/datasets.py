@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from sandarbha.files.lines import read_in_step
+from sandarbha.files.lines import read_parallel_lines
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import parquet_bytes
 from sandarbha.files.tables import read_table
@@ -18,7 +18,7 @@ def unpack_itihasa(folder: Path, out: Location) -> dict[str, int]:
     """Its files are named .csv, but have a verse on each line."""
     rows = {}
     for split in SPLITS:
-        sanskrit, english = read_in_step([Location.of(folder / f"{split}.{side}.csv") for side in ("sn", "en")])
+        sanskrit, english = read_parallel_lines([Location.of(folder / f"{split}.{side}.csv") for side in ("sn", "en")])
         table = pa.table({"split": [split] * len(english), "sa": sanskrit, "en": english})
         (out / f"{split}.parquet").write(parquet_bytes(table))
         rows[f"{split}.parquet"] = len(table)

@@ -41,7 +41,7 @@ def live_nodes() -> list[Resources]:
     return [node["Resources"] for node in ray.nodes() if node["Alive"]]
 
 
-def total(nodes: Iterable[Resources], kind: str) -> int:
+def total_resource(nodes: Iterable[Resources], kind: str) -> int:
     return int(sum(node.get(kind, 0) for node in nodes))
 
 
@@ -50,16 +50,16 @@ def possible_nodes() -> list[Resources]:
     if groups := _autoscaled_groups():
         head = [node for node in live_nodes() if HEAD_NODE_RESOURCE in node]
         return head + [group for group in groups for _ in range(int(group.get("nodes", 1)))]
-    wait_for("CPU")
+    wait_for_resource("CPU")
     return live_nodes()
 
 
-def wait_for(kind: str, count: int = 1) -> None:
+def wait_for_resource(kind: str, count: int = 1) -> None:
     """The request is what makes an autoscaler add nodes."""
     import ray
     from ray.util import placement_group, remove_placement_group
 
-    if total(live_nodes(), kind) < count:
+    if total_resource(live_nodes(), kind) < count:
         log.warning("Waiting for worker nodes: this needs %d %s%s.", count, kind, "s" * (count > 1))
         request = placement_group([{kind: 1}] * count)
         try:
@@ -72,20 +72,20 @@ def fit_resources(cpus: int | None, gpus: int | None) -> tuple[int | None, int]:
     """The most CPUs and GPUs to use: all, unless told. Asking for more than there can be fails rather than hangs."""
 
     def refuse_over(kind: str, wanted: int | None, nodes: list[Resources]) -> None:
-        if wanted and wanted > (most := total(nodes, kind)):
+        if wanted and wanted > (most := total_resource(nodes, kind)):
             remedy = "" if _autoscaled_groups() else f" If an autoscaler can add them, set {WORKER_GROUPS}."
             raise UserError(f"{wanted} {kind}s were asked for, but Ray has {most}. Ask for fewer.{remedy}")
 
     refuse_over("GPU", gpus, possible_nodes() if _autoscaled_groups() else live_nodes())
     refuse_over("CPU", cpus, nodes := possible_nodes())
-    return cpus, total(nodes, "GPU") if gpus is None else gpus
+    return cpus, total_resource(nodes, "GPU") if gpus is None else gpus
 
 
 def _unseen(paths: list[str]) -> list[str]:
     return [path for path in paths if not os.path.exists(path)]
 
 
-def require_shared(read: Iterable[str] = (), written: str | None = None) -> None:
+def require_shared_paths(read: Iterable[str] = (), written: str | None = None) -> None:
     """Refuse what is on this machine's disk and not on the workers'. URIs and models' names pass."""
     import ray
     from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
@@ -94,7 +94,7 @@ def require_shared(read: Iterable[str] = (), written: str | None = None) -> None
     probe = Path(written, f".{uuid.uuid4().hex}.partial") if written and "://" not in written else None
     if not (paths or probe):
         return
-    wait_for("CPU")
+    wait_for_resource("CPU")
     here = ray.get_runtime_context().get_node_id()
     others = [own["NodeID"] for own in ray.nodes() if own["Alive"] and "CPU" in own["Resources"]]
     if not (others := [own for own in others if own != here]):

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, TypeVar
 
 from sandarbha.errors import UserError
 from sandarbha.runtime.cluster import restore_user_home
-from sandarbha.runtime.nodes import fit_resources, live_nodes, possible_nodes, total, wait_for
+from sandarbha.runtime.nodes import fit_resources, live_nodes, possible_nodes, total_resource, wait_for_resource
 from sandarbha.runtime.progress import progress_bars
 from sandarbha.runtime.ray_compat import silence_console_logs
 
@@ -71,14 +71,14 @@ def _collect(label: str, dataset: Any, count: int) -> list[Any]:
 
 
 @dataclass(frozen=True)
-class Stages:
+class StageRunner:
     """Results come back to the caller in order, so they must be small. Bulk goes through files."""
 
     cpus: int | None  # with None, all that there are or come to be
     gpus: int
 
     @classmethod
-    def fitted(cls, cpus: int | None = None, gpus: int | None = None) -> "Stages":
+    def for_cluster(cls, cpus: int | None = None, gpus: int | None = None) -> "StageRunner":
         return cls(*fit_resources(cpus, gpus))
 
     def map(self, label: str, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
@@ -93,9 +93,13 @@ class Stages:
 
         if not (self.gpus and items):
             return self._on_cpus(label, _Loader(load), items)
-        wait_for("GPU")
+        wait_for_resource("GPU")
         most = min(self.gpus, len(items))  # it starts with those that are there, and an autoscaler may add the rest
-        sizes = {"min_size": 1, "initial_size": max(1, min(most, total(live_nodes(), "GPU"))), "max_size": most}
+        sizes = {
+            "min_size": 1,
+            "initial_size": max(1, min(most, total_resource(live_nodes(), "GPU"))),
+            "max_size": most,
+        }
         pool = ray.data.ActorPoolStrategy(**sizes, max_tasks_in_flight_per_actor=2)
         dataset = _dataset(items).map(_Loader, fn_constructor_args=(load,), compute=pool, num_gpus=1, num_cpus=0)
         return _collect(label, dataset, len(items))
@@ -106,9 +110,9 @@ class Stages:
 
         if not items:
             return []
-        wait_for("CPU")
+        wait_for_resource("CPU")
         # Ray Data looks for finished tasks ten times a second. A task in waiting keeps a CPU busy until it does.
-        room = total(possible_nodes(), "CPU")
+        room = total_resource(possible_nodes(), "CPU")
         to_come = _CPUS_THAT_MAY_JOIN if os.environ.get("RAY_ADDRESS") and not self.cpus else 0
         most = self.cpus if self.cpus and self.cpus < room else 2 * max(room, to_come, 1)
         pool = ray.data.TaskPoolStrategy(size=min(most, len(items)))

@@ -7,7 +7,7 @@ from typing import Any
 
 from sandarbha.runtime.cluster import restore_user_home
 from sandarbha.runtime.ray_compat import HEAD_NODE_RESOURCE, silence_console_logs
-from sandarbha.runtime.workers import Storage
+from sandarbha.runtime.workers import RunStorage
 
 _MAX_EVALUATIONS = 1 << 20
 # A trial only waits for its workers. With a CPU of its own it could leave them none, and hang.
@@ -44,7 +44,7 @@ def _halving(cohorts: Sequence[str], grace: int, on_stop: Callable[[int], None])
 def run_trials(
     work: Callable[[int], None],
     cohorts: Sequence[str],
-    storage: Storage,
+    storage: RunStorage,
     *,
     at_once: int,
     grace: int | None,

@@ -10,7 +10,7 @@ from pyarrow import fs
 
 from sandarbha.errors import UserError
 from sandarbha.runtime.cluster import restore_user_home
-from sandarbha.runtime.nodes import fit_resources, live_nodes, possible_nodes, total, wait_for
+from sandarbha.runtime.nodes import fit_resources, live_nodes, possible_nodes, total_resource, wait_for_resource
 from sandarbha.runtime.ray_compat import silence_console_logs
 
 # glibc hands each large tensor back to the system when it is freed, and every step would fault its pages in again.
@@ -18,23 +18,23 @@ _KEEP_FREED_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 <
 
 
 @dataclass(frozen=True)
-class Team:
+class WorkerGroup:
     workers: int
     cpus_each: int
     use_gpus: bool
-    teams_at_once: int  # that the cluster has room for
+    groups_at_once: int  # that the cluster has room for
 
 
-def fit_team(workers: int | None, cpus_each: int | None, device: str) -> Team:
+def plan_worker_group(workers: int | None, cpus_each: int | None, device: str) -> WorkerGroup:
     """By default a worker on each GPU that is there, or on each of one node to come. With no GPU, one on a node."""
     if device == "cuda":
         fit_resources(None, workers or 1)
     nodes = possible_nodes()
-    if use_gpus := device != "cpu" and total(nodes, "GPU") > 0:
+    if use_gpus := device != "cpu" and total_resource(nodes, "GPU") > 0:
         nodes = [node for node in nodes if node.get("GPU")]
-        workers = workers or total(live_nodes(), "GPU") or int(min(node["GPU"] for node in nodes))
+        workers = workers or total_resource(live_nodes(), "GPU") or int(min(node["GPU"] for node in nodes))
         fit_resources(None, workers)
-    workers, cpus, gpus = workers or 1, total(nodes, "CPU"), total(nodes, "GPU")
+    workers, cpus, gpus = workers or 1, total_resource(nodes, "CPU"), total_resource(nodes, "GPU")
 
     def places(each: int) -> int:
         return sum(int(min(n.get("CPU", 0) // each, n.get("GPU", 0) if use_gpus else cpus)) for n in nodes)
@@ -47,7 +47,7 @@ def fit_team(workers: int | None, cpus_each: int | None, device: str) -> Team:
             f"{workers} workers with {cpus_each} CPUs each were asked for, but Ray has room for {places(cpus_each)}. "
             "Lower training.workers or training.cpus_per_worker."
         )
-    return Team(workers, cpus_each, use_gpus, places(cpus_each) // workers)
+    return WorkerGroup(workers, cpus_each, use_gpus, places(cpus_each) // workers)
 
 
 class Worker:
@@ -80,7 +80,7 @@ class Worker:
 
 
 @dataclass(frozen=True)
-class Storage:
+class RunStorage:
     """Where Ray keeps a run. It resumes the one of the same name."""
 
     filesystem: Any
@@ -88,7 +88,7 @@ class Storage:
     name: str
 
 
-def _delete_others(storage: Storage, kept: set[str]) -> None:
+def _delete_others(storage: RunStorage, kept: set[str]) -> None:
     """Ray does not know of a checkpoint that a worker died while writing."""
     for entry in storage.filesystem.get_file_info(fs.FileSelector(f"{storage.path}/{storage.name}")):
         if entry.base_name.startswith("checkpoint_") and not entry.is_file and entry.path not in kept:
@@ -96,7 +96,7 @@ def _delete_others(storage: Storage, kept: set[str]) -> None:
 
 
 def run_workers(
-    work: Callable[[Worker], None], team: Team, storage: Storage, *, keep: int, restarts: int, is_trial: bool
+    work: Callable[[Worker], None], team: WorkerGroup, storage: RunStorage, *, keep: int, restarts: int, is_trial: bool
 ) -> None:
     from ray import train
     from ray.train.torch import TorchTrainer
@@ -112,7 +112,7 @@ def run_workers(
 
         callbacks.append(TuneReportCallback())
     silence_console_logs()
-    wait_for(*(("GPU", team.workers) if team.use_gpus else ("CPU", team.workers * team.cpus_each)))
+    wait_for_resource(*(("GPU", team.workers) if team.use_gpus else ("CPU", team.workers * team.cpus_each)))
     resources = {"CPU": team.cpus_each} | ({"GPU": 1} if team.use_gpus else {})
     trainer = TorchTrainer(
         start,

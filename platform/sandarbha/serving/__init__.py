@@ -12,6 +12,6 @@ def application(args: Mapping[str, Any]) -> Any:
     """For `serve.run`, and as the `import_path` of a Serve config. `args` has the keys of docs/serving.md."""
     require_extra("serve")
     from sandarbha.serving.deploy.graph import bind
-    from sandarbha.serving.deploy.plan import make_plan
+    from sandarbha.serving.deploy.plan import plan_deployments
 
-    return bind(make_plan(args, "args"))
+    return bind(plan_deployments(args, "args"))

@@ -5,13 +5,13 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
 
-from sandarbha.files.configs import Section
+from sandarbha.files.configs import ConfigSection
 from sandarbha.models.translators.engine import MAX_BEAM, Precision
 from sandarbha.text.languages import get_direction
-from sandarbha.training.settings import known_by, listed
+from sandarbha.training.settings import resolved_by, split_list
 
 
-class Capacity(Section):
+class Capacity(ConfigSection):
     """Of one deployment."""
 
     cpus: NonNegativeFloat | None = None  # for each replica. By default it reserves next to none, and shares all
@@ -43,7 +43,7 @@ class Model(Capacity):
 
 class TranslatorModel(Model):
     # By default, all that the model has.
-    directions: Annotated[list[Annotated[str, known_by(get_direction)]], BeforeValidator(listed)] = Field([])
+    directions: Annotated[list[Annotated[str, resolved_by(get_direction)]], BeforeValidator(split_list)] = Field([])
     beam: int = Field(4, ge=1, le=MAX_BEAM)
     precision: Precision = "auto"
 
@@ -56,7 +56,7 @@ class IndexModel(Model):
     scorers: dict[str, float] = Field({})
 
 
-class Limits(Section):
+class Limits(ConfigSection):
     body_mib: PositiveInt = 2
     upload_mib: PositiveInt = 32
     pages: PositiveInt = 500
@@ -65,7 +65,7 @@ class Limits(Section):
     seconds: PositiveInt = 900  # for one model's part of a request
 
 
-class Settings(Section):
+class Settings(ConfigSection):
     translators: list[TranslatorModel] = Field([])  # for each direction, the first that has it
     labeller: LabellerModel | None = None
     reader: Capacity = Capacity(concurrency=8, queue=16)

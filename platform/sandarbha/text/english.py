@@ -31,15 +31,15 @@ def stem(word: str) -> str:
     return "" if plain in STOP_WORDS else str(Stemmer.Stemmer("english", 0).stemWord(plain))
 
 
-def spelt_words(text: str) -> list[str]:
+def split_words(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
 def stems(text: str) -> list[str]:
-    return list(filter(None, map(stem, spelt_words(text))))
+    return list(filter(None, map(stem, split_words(text))))
 
 
 def is_english(text: str) -> bool:
     """Whether text in Latin letters is English, and not romanised Sanskrit."""
-    words = spelt_words(text.lower())
+    words = split_words(text.lower())
     return sum(word in _TELLING_WORDS for word in words) > 0.08 * len(words)

@@ -87,5 +87,5 @@ def get_direction(spelling: str) -> Direction:
     return direction
 
 
-def in_table_order(codes: Container[str]) -> list[str]:
+def sort_language_codes(codes: Container[str]) -> list[str]:
     return [code for code in LANGUAGES if code in codes]

@@ -48,7 +48,7 @@ _ONE_IN_ROMAN = {"ai": "E", "au": "O", "lf": "x", "lF": "X"} | {f"{stop}h": stop
 _TWO_FOR_ONE = re.compile("|".join(_ONE_IN_ROMAN))
 
 
-def letter_key(text: str, sanskrit: bool = True) -> str:
+def phonetic_key(text: str, sanskrit: bool = True) -> str:
     """The sounds of the Indic letters in `text`, with a space between words.
 
     Editions of Sanskrit differ in hyphens, avagrahas, the spelling of nasals, and whether a word that ends in a

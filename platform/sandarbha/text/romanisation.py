@@ -6,7 +6,7 @@ from typing import Literal
 
 import regex
 
-from sandarbha.text.phonetic_keys import VOWELS, letter_key
+from sandarbha.text.phonetic_keys import VOWELS, phonetic_key
 from sandarbha.text.scripts import BLOCKS, count_letters, to_devanagari
 
 Scheme = Literal["iast", "hk", "itrans", "slp1"]
@@ -26,13 +26,13 @@ _UNSANSKRIT = re.compile(
 )
 
 
-def plain_iast(text: str) -> str:
+def normalise_iast(text: str) -> str:
     """In lower case, with ISO 15919's spellings made IAST's."""
     return _ISO.sub(lambda found: _FROM_ISO[found[0]], unicodedata.normalize("NFC", text).lower())
 
 
 def has_diacritics(text: str) -> bool:
-    return not text.isascii() and _DIACRITIC.search(plain_iast(text)) is not None
+    return not text.isascii() and _DIACRITIC.search(normalise_iast(text)) is not None
 
 
 def is_roman(text: str) -> bool:
@@ -45,7 +45,7 @@ def from_roman(text: str, scheme: Scheme) -> str:
     """In Devanagari."""
     from indic_transliteration.sanscript import transliterate
 
-    text = plain_iast(text) if scheme == "iast" else text.replace(".h", "") if scheme == "itrans" else text
+    text = normalise_iast(text) if scheme == "iast" else text.replace(".h", "") if scheme == "itrans" else text
     return str(transliterate(text.replace("’", "'").replace("|", "/"), scheme, "devanagari")).replace("/", "।")
 
 
@@ -67,14 +67,14 @@ def in_iast(text: str, scheme: Scheme | None) -> str:
 def plausible_schemes(text: str) -> list[Scheme]:
     """The schemes in which `text` reads as Sanskrit, best first. Of those that read it alike, only one is given."""
     sample = text[:_SAMPLE_CHARACTERS]
-    if len(_DIACRITIC.findall(plain_iast(sample))) > len(sample) / 200:
+    if len(_DIACRITIC.findall(normalise_iast(sample))) > len(sample) / 200:
         return ["iast"]
     if len(_VELTHUIS.findall(sample)) > len(sample) / 200:
         return []
     readings: dict[str, tuple[int, Scheme]] = {}
     for scheme in ASCII_SCHEMES:
         read = from_roman(sample, scheme)
-        key = letter_key(read)
+        key = phonetic_key(read)
         unread = len(_UNREAD.findall(unicodedata.normalize("NFD", read)))
         readings.setdefault(f"{key}{unread}", (len(_UNSANSKRIT.findall(key)) + unread, scheme))
     ranked = sorted(readings.values())

@@ -7,17 +7,17 @@ import numpy as np
 import torch
 
 from sandarbha.runtime.workers import Worker
-from sandarbha.training.distributed import gathered
+from sandarbha.training.distributed import all_gather
 from sandarbha.training.schedule import length_batches
-from sandarbha.training.settings import Training
-from sandarbha.training.state import Scores
+from sandarbha.training.settings import TrainingSettings
+from sandarbha.training.state import DevScores
 from sandarbha.training.task import Examples, Task
 
 _BATCH_TOKENS = 2048
 
 
-class Dev:
-    def __init__(self, task: Task, settings: Training, worker: Worker, precision: str) -> None:
+class DevEvaluator:
+    def __init__(self, task: Task, settings: TrainingSettings, worker: Worker, precision: str) -> None:
         self._task, self._worker, self._budget = task, worker, settings.micro_batch_tokens or _BATCH_TOKENS
         self._examples, self._dtype = Examples(task.dev), getattr(torch, precision)
         self._groups = {
@@ -32,12 +32,12 @@ class Dev:
         with torch.no_grad(), self._inference():
             self._task.refresh(model.to(self._worker.device), predict)
 
-    def evaluate(self, model: Any, predict: bool = True) -> Scores:
+    def evaluate(self, model: Any, predict: bool = True) -> DevScores:
         """Each group's `loss` for a unit of weight and, if `predict`, the task's metric."""
         task, examples, device = self._task, self._examples, self._worker.device
         predict = predict and task.metric != "loss"
         self.show(model, predict)
-        scores: Scores = {}
+        scores: DevScores = {}
         for group, indices in self._groups.items():
             loss = 0.0
             predictions: dict[int, Any] = {}
@@ -49,8 +49,8 @@ class Dev:
                     loss += float(task.loss(model, rows, device))
                     if predict:
                         predictions.update(zip(batch, task.predict(model, rows, device), strict=True))
-            scores[group] = {"loss": sum(gathered(loss)) / int(examples.weights[indices].sum())}
+            scores[group] = {"loss": sum(all_gather(loss)) / int(examples.weights[indices].sum())}
             if predict:
-                found = ChainMap(*gathered(predictions))
+                found = ChainMap(*all_gather(predictions))
                 scores[group][task.metric] = task.score(examples.rows(indices), [found[index] for index in indices])
         return scores

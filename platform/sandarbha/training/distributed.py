@@ -3,18 +3,18 @@
 from typing import Any
 
 
-def place_among_workers() -> tuple[int, int]:
+def rank_and_world_size() -> tuple[int, int]:
     """This worker's rank, and the number of workers."""
     from torch import distributed
 
     return (distributed.get_rank(), distributed.get_world_size()) if distributed.is_initialized() else (0, 1)
 
 
-def gathered(own: Any) -> list[Any]:
+def all_gather(own: Any) -> list[Any]:
     """Every worker's value, by rank. Every worker must call it."""
     from torch import distributed
 
-    everyone = [own] * place_among_workers()[1]
+    everyone = [own] * rank_and_world_size()[1]
     if len(everyone) > 1:
         distributed.all_gather_object(everyone, own)
     return everyone

@@ -8,7 +8,7 @@ import torch
 
 from sandarbha.runtime.workers import Worker
 from sandarbha.training.schedule import passes_per_step
-from sandarbha.training.settings import Training
+from sandarbha.training.settings import TrainingSettings
 from sandarbha.training.task import Row, Task
 
 _OVERFLOW_IN_FLOAT16 = {"t5", "mt5"}
@@ -26,7 +26,7 @@ def choose_precision(wanted: str, gpu_capability: tuple[int, int] | None, model_
     return "float32" if model_type in _OVERFLOW_IN_FLOAT16 else "float16"
 
 
-def _deepspeed_config(settings: Training, passes: int, precision: str, on_gpu: bool) -> dict[str, Any]:
+def _deepspeed_config(settings: TrainingSettings, passes: int, precision: str, on_gpu: bool) -> dict[str, Any]:
     zero: dict[str, Any] = {"stage": settings.zero_stage, "reduce_bucket_size": 20_000_000}
     if settings.offload != "none":
         zero["offload_optimizer"] = {"device": "cpu", "pin_memory": on_gpu}
@@ -43,7 +43,7 @@ def _deepspeed_config(settings: Training, passes: int, precision: str, on_gpu: b
     }
 
 
-def _trainable(task: Task, settings: Training) -> Any:
+def _trainable(task: Task, settings: TrainingSettings) -> Any:
     torch.manual_seed(settings.seed)
     model = task.load_model()
     if lora := settings.lora:
@@ -55,7 +55,7 @@ def _trainable(task: Task, settings: Training) -> Any:
     return model
 
 
-def _optimizer(model: Any, settings: Training) -> Any:
+def _optimizer(model: Any, settings: TrainingSettings) -> Any:
     trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
     groups = [
         {"params": [own for own in trained if own.ndim > 1], "weight_decay": settings.weight_decay},
@@ -64,8 +64,8 @@ def _optimizer(model: Any, settings: Training) -> Any:
     return torch.optim.AdamW([group for group in groups if group["params"]], settings.learning_rate, fused=True)
 
 
-class Engine:
-    def __init__(self, task: Task, settings: Training, worker: Worker) -> None:
+class DeepSpeedEngine:
+    def __init__(self, task: Task, settings: TrainingSettings, worker: Worker) -> None:
         import deepspeed
 
         # It would be compiled at the first start on a CPU, and serves only inference.

@@ -12,26 +12,26 @@ import numpy as np
 import torch
 
 from sandarbha.runtime.workers import Worker
-from sandarbha.training.dev_evaluation import Dev
-from sandarbha.training.engine import Engine
-from sandarbha.training.run_log import Journal
-from sandarbha.training.schedule import Indices, Plan, share
-from sandarbha.training.settings import Training
-from sandarbha.training.state import OVERALL, RunFolder, State, merit, with_mean
+from sandarbha.training.dev_evaluation import DevEvaluator
+from sandarbha.training.engine import DeepSpeedEngine
+from sandarbha.training.run_log import RunLog
+from sandarbha.training.schedule import BatchSchedule, Indices, worker_passes
+from sandarbha.training.settings import TrainingSettings
+from sandarbha.training.state import OVERALL, RunFolder, RunState, checkpoint_rank, with_mean
 from sandarbha.training.task import Examples, Task
 
 _STATE_FILE = "state.json"
 
 
-class Loop:
-    def __init__(self, task: Task, settings: Training, folder: RunFolder, worker: Worker) -> None:
+class TrainingLoop:
+    def __init__(self, task: Task, settings: TrainingSettings, folder: RunFolder, worker: Worker) -> None:
         self._task, self._settings, self._worker = task, settings, worker
         self._examples = Examples(task.train)
-        self._plan = Plan(self._examples.sizes, settings)
-        self._engine = Engine(task, settings, worker)
-        self._dev = Dev(task, settings, worker, self._engine.precision)
-        self._state = self._restored() or State(precision=self._engine.precision)
-        self._journal = Journal(folder, self._state.step, self._plan.steps) if worker.rank == 0 else None
+        self._plan = BatchSchedule(self._examples.sizes, settings)
+        self._engine = DeepSpeedEngine(task, settings, worker)
+        self._dev = DevEvaluator(task, settings, worker, self._engine.precision)
+        self._state = self._restored() or RunState(precision=self._engine.precision)
+        self._journal = RunLog(folder, self._state.step, self._plan.steps) if worker.rank == 0 else None
 
     def run(self) -> None:
         state, losses = self._state, []
@@ -69,7 +69,7 @@ class Loop:
         factor = 1 / int(examples.weights[batch].sum())  # over every worker's examples
         passes = [
             (examples.rows(own), factor) if len(own) else (examples.rows(batch[:1]), 0.0)
-            for own in share(batch, worker.rank, worker.count, self._engine.passes)
+            for own in worker_passes(batch, worker.rank, worker.count, self._engine.passes)
         ]
         rate = self._plan.learning_rate(state.step)
         loss = self._engine.step(passes, rate)
@@ -98,12 +98,12 @@ class Loop:
             self._engine.save(checkpoint)
             if self._worker.rank == 0:
                 Path(checkpoint, _STATE_FILE).write_text(json.dumps(asdict(state)))
-            score = merit(state.best[OVERALL], self._task.metric)[0]
+            score = checkpoint_rank(state.best[OVERALL], self._task.metric)[0]
             self._worker.report({"evaluation": len(state.history) - 1, "score": score}, checkpoint)
 
-    def _restored(self) -> State | None:
+    def _restored(self) -> RunState | None:
         with self._worker.last_checkpoint() as checkpoint:
             if checkpoint is None:
                 return None
             self._engine.load(checkpoint)
-            return State(**json.loads(Path(checkpoint, _STATE_FILE).read_text()))
+            return RunState(**json.loads(Path(checkpoint, _STATE_FILE).read_text()))

@@ -14,7 +14,7 @@ from sandarbha.training.state import RunFolder
 Result = TypeVar("Result")
 
 
-def watched(runs: Mapping[str, Run], work: Callable[[], Result]) -> Result:
+def run_with_progress(runs: Mapping[str, Run], work: Callable[[], Result]) -> Result:
     """`work` gets a thread of its own. In the main one, Ray would take over Ctrl-C and exit as if all were well."""
     outcome: Future[Result] = Future()
 

@@ -8,31 +8,31 @@ from typing import Any
 
 from sandarbha import __version__
 from sandarbha.errors import UserError
-from sandarbha.files.configs import flattened
+from sandarbha.files.configs import flatten_config
 from sandarbha.files.digest import digest
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import MANIFEST
 from sandarbha.models.hub import MODEL_FORMAT, MODEL_KIND, RUN_FOLDER, trained_manifest
-from sandarbha.runtime.workers import Storage, Team, Worker, fit_team, run_workers
+from sandarbha.runtime.workers import RunStorage, Worker, WorkerGroup, plan_worker_group, run_workers
 from sandarbha.training.model_card import model_card
-from sandarbha.training.schedule import Plan
-from sandarbha.training.settings import Training
-from sandarbha.training.state import OVERALL, RunFolder, State, with_mean
+from sandarbha.training.schedule import BatchSchedule
+from sandarbha.training.settings import TrainingSettings
+from sandarbha.training.state import OVERALL, RunFolder, RunState, with_mean
 from sandarbha.training.task import StepFreeTask, Task, read_sizes
 
 log = logging.getLogger(__name__)
 
 STOPPED = "Stopped early, as one of the weaker trials."
 
-Identity = dict[str, Any]  # the config, input hashes and base model: all that decides the result
+RunIdentity = dict[str, Any]  # the config, input hashes and base model: all that decides the result
 
 
-def is_finished(folder: Location, identity: Identity) -> bool:
+def is_finished(folder: Location, identity: RunIdentity) -> bool:
     """Refuses a folder that has got somewhere with another config or other data."""
     run, manifest = RunFolder(folder), trained_manifest(folder)
     if manifest or run.candidates.files():
         recorded = manifest or run.identity.read_json()
-        old, new = (dict(flattened({key: own[key] for key in identity})) for own in (recorded, identity))
+        old, new = (dict(flatten_config({key: own[key] for key in identity})) for own in (recorded, identity))
         if changed := sorted(key.removeprefix("config.") for key in old | new if old.get(key) != new.get(key)):
             raise UserError(
                 f"{folder}: holds a run that differs in {', '.join(changed)}. Give another output, or delete this one."
@@ -40,11 +40,11 @@ def is_finished(folder: Location, identity: Identity) -> bool:
     return manifest is not None
 
 
-def team_for(folder: Location, settings: Training) -> Team:
+def worker_group_for(folder: Location, settings: TrainingSettings) -> WorkerGroup:
     """ZeRO's checkpoints are cut by worker, so a run keeps the number that it began with."""
     run = RunFolder(folder)
     began_with = run.identity.read_json()["workers"] if run.candidates.files() else None
-    team = fit_team(settings.workers or began_with, settings.cpus_per_worker, settings.device)
+    team = plan_worker_group(settings.workers or began_with, settings.cpus_per_worker, settings.device)
     if settings.precision == "float16" and not team.use_gpus:
         raise UserError("training.precision=float16 needs a GPU. Leave it as auto.")
     return team
@@ -54,7 +54,7 @@ def _fit_at_once(task: StepFreeTask, run: RunFolder, worker: Worker) -> None:
     with tempfile.TemporaryDirectory() as local:
         scores = with_mean(task.fit(Path(local), worker.device))
         Location.of(local).copy_folder_to(run.candidate(0))
-    state = State(history=[{"step": 0, "train_loss": None, "dev": scores}], precision="float32")
+    state = RunState(history=[{"step": 0, "train_loss": None, "dev": scores}], precision="float32")
     state.record(scores, task.metric, per_group=False)
     run.outcome.write_json(asdict(state))
 
@@ -62,13 +62,17 @@ def _fit_at_once(task: StepFreeTask, run: RunFolder, worker: Worker) -> None:
 @dataclass(frozen=True)
 class Run:
     folder: Location
-    identity: Identity
-    settings: Training
-    team: Team
+    identity: RunIdentity
+    settings: TrainingSettings
+    team: WorkerGroup
     task: Task | StepFreeTask
 
     def steps(self) -> int:
-        return 0 if isinstance(self.task, StepFreeTask) else Plan(read_sizes(self.task.train), self.settings).steps
+        return (
+            0
+            if isinstance(self.task, StepFreeTask)
+            else BatchSchedule(read_sizes(self.task.train), self.settings).steps
+        )
 
     def warn(self, steps: int) -> None:
         if isinstance(self.task, StepFreeTask):
@@ -85,13 +89,13 @@ class Run:
     def _work(self, worker: Worker) -> None:
         import torch
 
-        from sandarbha.training.loop import Loop
+        from sandarbha.training.loop import TrainingLoop
 
         torch.set_num_threads(self.team.cpus_each)
         if isinstance(self.task, StepFreeTask):
             _fit_at_once(self.task, RunFolder(self.folder), worker)
         else:
-            Loop(self.task, self.settings, RunFolder(self.folder), worker).run()
+            TrainingLoop(self.task, self.settings, RunFolder(self.folder), worker).run()
 
     def fit(self, is_trial: bool = False) -> str | None:
         """Train to the end and publish the model. Returns the reason if the run ends without one."""
@@ -100,11 +104,13 @@ class Run:
         run.identity.write_json(began)
         if run.stop_request.is_file():
             run.stop_request.delete()
-        storage = Storage(self.folder.store, (self.folder / RUN_FOLDER).path, f"checkpoints-{digest(began)[:8]}")
+        storage = RunStorage(
+            self.folder.filesystem, (self.folder / RUN_FOLDER).path, f"checkpoints-{digest(began)[:8]}"
+        )
         keep, restarts = settings.keep_checkpoints, settings.max_restarts
         team = replace(self.team, workers=1) if isinstance(self.task, StepFreeTask) else self.team
         run_workers(self._work, team, storage, keep=keep, restarts=restarts, is_trial=is_trial)
-        state = State(**run.outcome.read_json())
+        state = RunState(**run.outcome.read_json())
         if state.was_stopped:
             return STOPPED
         if state.fault is None:
@@ -118,7 +124,7 @@ class Run:
             f"model={run.candidate(state.best[OVERALL]['step'])} with a new output and a lower training.learning_rate."
         )
 
-    def _publish(self, state: State) -> None:
+    def _publish(self, state: RunState) -> None:
         run, overall = RunFolder(self.folder), state.best[OVERALL]["step"]
         places = {step: f"best/step-{step}" for step in state.best_steps - {overall}}
         for step in state.best_steps:

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from sandarbha.files.location import Location
-from sandarbha.training.state import RunFolder, Scores, State
+from sandarbha.training.state import DevScores, RunFolder, RunState
 from sandarbha.training.task import Task
 
 
-class Journal:
+class RunLog:
     def __init__(self, folder: RunFolder, first_step: int, steps: int) -> None:
         from torch.utils.tensorboard import SummaryWriter
 
@@ -30,13 +30,13 @@ class Journal:
             self._folder.progress.write_json({"step": step, "loss": measures["loss"]})
             self._written, self.is_asked_to_stop = time.monotonic(), self._folder.stop_request.is_file()
 
-    def evaluation(self, step: int, scores: Scores) -> None:
+    def evaluation(self, step: int, scores: DevScores) -> None:
         for group, measures in scores.items():
             for name, value in measures.items():
                 self._writer.add_scalar(f"dev-{name}/{group}", value, step)
         self._flush()
 
-    def keep(self, task: Task, model: Any, state: State) -> None:
+    def keep(self, task: Task, model: Any, state: RunState) -> None:
         with tempfile.TemporaryDirectory() as local:
             task.save(model, Path(local))
             Location.of(local).copy_folder_to(self._folder.candidate(state.step))
@@ -50,7 +50,7 @@ class Journal:
         if self._scratch:
             Location.of(self._local_logs).copy_folder_to(self._logs)
 
-    def close(self, state: State) -> None:
+    def close(self, state: RunState) -> None:
         self._flush()
         self._writer.close()
         self._folder.outcome.write_json(asdict(state))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from sandarbha.training.settings import Training
+from sandarbha.training.settings import TrainingSettings
 
 Indices = NDArray[np.int64]
 
@@ -26,8 +26,8 @@ def length_batches(indices: Indices, sizes: Indices, budget: int) -> list[Indice
     return np.split(ordered, batch_ends(sizes[ordered], budget))[:-1]
 
 
-class Plan:
-    def __init__(self, sizes: Indices, settings: Training) -> None:
+class BatchSchedule:
+    def __init__(self, sizes: Indices, settings: TrainingSettings) -> None:
         self._sizes, self._settings = sizes, settings
         self.epoch_steps = len(batch_ends(np.sort(sizes), settings.batch_tokens))
         self.steps = settings.max_steps or settings.epochs * self.epoch_steps
@@ -55,12 +55,12 @@ class Plan:
         return peak * (self.steps - done) / (self.steps - warmup) if self._settings.schedule == "linear" else peak
 
 
-def passes_per_step(settings: Training, workers: int, on_gpu: bool) -> int:
+def passes_per_step(settings: TrainingSettings, workers: int, on_gpu: bool) -> int:
     """A CPU is quickest on passes small enough for its cache, and they need less padding too."""
     each = settings.micro_batch_tokens or (4096 if on_gpu else 768)
     return math.ceil(settings.batch_tokens / (workers * each))
 
 
-def share(batch: Indices, rank: int, workers: int, passes: int) -> list[Indices]:
+def worker_passes(batch: Indices, rank: int, workers: int, passes: int) -> list[Indices]:
     """One worker's passes. ZeRO needs as many on every worker, so some may be empty."""
     return np.array_split(batch[rank::workers], passes)

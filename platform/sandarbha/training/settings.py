@@ -14,19 +14,19 @@ from pydantic import (
 )
 
 from sandarbha.errors import UserError
-from sandarbha.files.configs import OneOrMore, Section
+from sandarbha.files.configs import ConfigSection, OneOrMore
 from sandarbha.models.hub import ModelRef, find_model
 from sandarbha.text.languages import get_language
 
 # These change how a run is carried out but not its result, so a run may be resumed with other values.
-FREE_KEYS = {"micro_batch_tokens", "gradient_checkpointing", "cpus_per_worker", "keep_checkpoints", "max_restarts"}
+RESUMABLE_KEYS = {"micro_batch_tokens", "gradient_checkpointing", "cpus_per_worker", "keep_checkpoints", "max_restarts"}
 
 
-def listed(given: Any) -> Any:
+def split_list(given: Any) -> Any:
     return given.replace(",", " ").replace("+", " ").split() if isinstance(given, str) else given
 
 
-def known_by(find: Any) -> AfterValidator:
+def resolved_by(find: Any) -> AfterValidator:
     def spelt(given: str) -> str:
         try:
             return str(find(given))
@@ -36,12 +36,12 @@ def known_by(find: Any) -> AfterValidator:
     return AfterValidator(spelt)
 
 
-LanguageCode = Annotated[str, known_by(lambda given: get_language(given).code)]
+LanguageCode = Annotated[str, resolved_by(lambda given: get_language(given).code)]
 # The same data by another path is the same data. A name that is no path is a data set's.
-Places = Annotated[OneOrMore, AfterValidator(lambda given: [abspath(own) if exists(own) else own for own in given])]
+DataPaths = Annotated[OneOrMore, AfterValidator(lambda given: [abspath(own) if exists(own) else own for own in given])]
 
 
-class Lora(Section):
+class Lora(ConfigSection):
     rank: PositiveInt = 16
     alpha: PositiveFloat = 32
     dropout: float = Field(0.05, ge=0, lt=1)
@@ -54,7 +54,7 @@ class Lora(Section):
                 raise UserError(f"training.lora.modules: the model has no layer {name!r}. Use some of: {known}.")
 
 
-class Training(Section):
+class TrainingSettings(ConfigSection):
     seed: NonNegativeInt = 0
     epochs: PositiveInt = 3
     max_steps: PositiveInt | None = None  # in place of `epochs`
@@ -91,11 +91,11 @@ class Training(Section):
         return self
 
 
-class Recipe(Section):
+class Recipe(ConfigSection):
     task: str
     model: str = Field(min_length=1)
     output: str = Field(min_length=1)
-    training: Training = Training()
+    training: TrainingSettings = TrainingSettings()
 
     def base_model(self) -> ModelRef:
         return find_model(self.model)

@@ -9,22 +9,22 @@ from sandarbha.models.hub import RUN_FOLDER
 
 OVERALL = "all"
 
-Scores = dict[str, dict[str, float]]  # by group, then by measure
+DevScores = dict[str, dict[str, float]]  # by group, then by measure
 
 
-def with_mean(scores: Scores) -> Scores:
+def with_mean(scores: DevScores) -> DevScores:
     measures = next(iter(scores.values()), {})
     return scores | {OVERALL: {name: fmean(own[name] for own in scores.values()) for name in measures}}
 
 
-def merit(measures: dict[str, float], metric: str) -> tuple[float, float]:
+def checkpoint_rank(measures: dict[str, float], metric: str) -> tuple[float, float]:
     """Higher is better. The loss breaks a tie, as when BLEU is still 0."""
     loss = measures.get("loss", 0)
     return (-loss if metric == "loss" else measures.get(metric, 0), -loss)
 
 
 @dataclass
-class State:
+class RunState:
     step: int = 0
     history: list[dict[str, Any]] = field(default_factory=list)  # each evaluation's step, train loss and dev scores
     best: dict[str, dict[str, Any]] = field(default_factory=dict)  # by group: the step, and its scores there
@@ -38,13 +38,15 @@ class State:
     def best_steps(self) -> set[int]:
         return {own["step"] for own in self.best.values()}
 
-    def record(self, scores: Scores, metric: str, per_group: bool) -> bool:
+    def record(self, scores: DevScores, metric: str, per_group: bool) -> bool:
         """Whether this step's weights are worth keeping. With no dev examples, the latest are."""
         self.earlier_best_steps = sorted(self.best_steps)
 
         def beats(group: str) -> bool:
             known = self.best.get(group)
-            return not (known and scores[group]) or merit(scores[group], metric) > merit(known or {}, metric)
+            return not (known and scores[group]) or checkpoint_rank(scores[group], metric) > checkpoint_rank(
+                known or {}, metric
+            )
 
         improved = [group for group in scores if beats(group if per_group else OVERALL)]
         self.best |= {group: {"step": self.step, **scores[group]} for group in improved}

@@ -7,12 +7,12 @@ from typing import Any, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from sandarbha.files.configs import Section, Tree, merged, with_values
+from sandarbha.files.configs import ConfigSection, ConfigTree, merge_configs, with_dotted_values
 
 MAX_TRIALS = 1000
 
 
-class Range(Section):
+class Range(ConfigSection):
     """Draws are whole numbers if both ends are."""
 
     low: int | float
@@ -32,8 +32,8 @@ class Range(Section):
         return round(drawn) if isinstance(self.low + self.high, int) else float(f"{drawn:.3g}")
 
 
-class Sweep(Section):
-    recipes: dict[str, Tree | None] = Field(default_factory=dict)  # by name. The sweep's own keys override theirs
+class Sweep(ConfigSection):
+    recipes: dict[str, ConfigTree | None] = Field(default_factory=dict)  # by name. The sweep's own keys override theirs
     grid: dict[str, list[Any]] = Field(default_factory=dict)  # by dotted key
     sample: dict[str, Range] = Field(default_factory=dict)
     samples: PositiveInt = 4  # for each point of the grid
@@ -51,13 +51,13 @@ class Sweep(Section):
             raise ValueError(f"{fixed[0]!r} cannot be swept")
         return self
 
-    def _named(self) -> dict[str, Tree]:
+    def _named(self) -> dict[str, ConfigTree]:
         return {name: own for name, own in self.recipes.items() if own is not None} if self.recipes else {"": {}}
 
-    def configs(self, tree: Tree) -> dict[str, Tree]:
+    def configs(self, tree: ConfigTree) -> dict[str, ConfigTree]:
         """Each trial's whole config, by its label."""
         return {
-            f"{name} {label}".strip(): with_values(merged(recipe, tree), values)
+            f"{name} {label}".strip(): with_dotted_values(merge_configs(recipe, tree), values)
             for name, recipe in self._named().items()
             for label, values in self.trials().items()
         }

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import read_parquet
 from sandarbha.training.schedule import Indices
-from sandarbha.training.state import Scores
+from sandarbha.training.state import DevScores
 
 Row = dict[str, Any]
 # Parquet files by group, such as a direction. Beside the task's own columns, each row has `size`, which counts
@@ -63,7 +63,7 @@ class StepFreeTask(Protocol):
     @property
     def metric(self) -> str: ...
 
-    def fit(self, folder: Path, device: Any) -> Scores:
+    def fit(self, folder: Path, device: Any) -> DevScores:
         """Write the model. Returns its dev scores."""
 
     def finish(self, folder: Location) -> tuple[dict[str, Any], str]: ...
@@ -72,7 +72,7 @@ class StepFreeTask(Protocol):
 def read_sizes(shards: Shards) -> Indices:
     columns = []
     for file in (file for files in shards.values() for file in files):
-        with file.store.open_input_file(file.path) as stream:
+        with file.filesystem.open_input_file(file.path) as stream:
             columns.append(pq.ParquetFile(stream).read(["size"])["size"].to_numpy())
     return np.concatenate([*columns, np.zeros(0, np.int64)])
 

@@ -14,7 +14,7 @@ from sandarbha.files.lines import MAX_LINES_BYTES
 from sandarbha.files.location import Location
 from sandarbha.files.parallel import read_parallel
 from sandarbha.files.result_folders import parquet_bytes
-from sandarbha.text.languages import find_language, in_table_order
+from sandarbha.text.languages import find_language, sort_language_codes
 from sandarbha.text.splits import find_split
 
 _WAT_TRAIN = regex.compile(r"(?:.*/)?(pmi|cvit-pib|pib)/(\w+-\w+)/train\.(\w+)")
@@ -52,7 +52,7 @@ def _unpack(file: Path, out: Location, side: Callable[[str], Side | None], wante
         counts = {}
         for split, name in sorted(stem for stem, sides in stems.items() if sides > 1):
             rows = [{"split": split, **row.texts} for row in read_parallel(f"{folder}/{split}-{name}")]
-            columns = ["split", *in_table_order({code for row in rows for code in row})]
+            columns = ["split", *sort_language_codes({code for row in rows for code in row})]
             table = pa.Table.from_pylist(rows, pa.schema(dict.fromkeys(columns, pa.string())))
             (out / f"{split}-{name}.parquet").write(parquet_bytes(table))
             counts[f"{split}-{name}.parquet"] = len(rows)

@@ -12,7 +12,7 @@ import httpx
 
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location
-from sandarbha.files.result_folders import MANIFEST, claim
+from sandarbha.files.result_folders import MANIFEST, claim_folder
 from sandarbha.legal.datasets.sebi import unpack_sebi
 from sandarbha.retrieval.datasets import ANVESHANA_FILES, ITIHASA_FILES, unpack_anveshana, unpack_itihasa
 from sandarbha.runtime.progress import progress_bars
@@ -114,7 +114,7 @@ def get_data(name: str, out: str | os.PathLike[str] | None = None, url: str | No
     if name not in DATA_SETS:
         raise UserError(f"Unknown data set {name!r}. Use one of: {', '.join(DATA_SETS)}.")
     data, folder = DATA_SETS[name], Location.of(out or f"data/{name}")
-    with claim(folder, f"{name} {KIND}"):
+    with claim_folder(folder, f"{name} {KIND}"):
         if not (folder / MANIFEST).is_file():
             with _downloaded(url or data.url, data.files) as place:
                 hashes = {own: _sha256(place / own) for own in data.files} or _sha256(place)

@@ -5,17 +5,17 @@ from functools import partial
 from typing import Any, Protocol
 
 from sandarbha.errors import UserError, require_extra
-from sandarbha.files.configs import Tree, checked
-from sandarbha.files.location import Location, without_keys, without_keys_in
+from sandarbha.files.configs import ConfigTree, validate_config
+from sandarbha.files.location import Location, config_without_credentials, without_credentials
 from sandarbha.legal.training.experiment import LegalExperiment
 from sandarbha.legal.training.pretraining import PretrainingExperiment, PretrainingRecipe
 from sandarbha.legal.training.recipe import LegalRecipe
 from sandarbha.models.hub import ModelRef
 from sandarbha.retrieval.training.experiment import RetrievalExperiment
 from sandarbha.retrieval.training.recipe import RetrievalRecipe
-from sandarbha.runtime.stages import Stages
-from sandarbha.training.run import Identity
-from sandarbha.training.settings import FREE_KEYS, Recipe
+from sandarbha.runtime.stages import StageRunner
+from sandarbha.training.run import RunIdentity
+from sandarbha.training.settings import RESUMABLE_KEYS, Recipe
 from sandarbha.training.task import StepFreeTask, Task
 from sandarbha.translation.training.experiment import TranslationExperiment
 from sandarbha.translation.training.recipe import TranslationRecipe
@@ -34,7 +34,7 @@ class Experiment(Protocol):
     def parts(self) -> dict[str, list[str]]:
         """Each one's groups, by its name."""
 
-    def tasks(self, base: ModelRef, stages: Stages, work: Location) -> Mapping[str, Task | StepFreeTask]: ...
+    def tasks(self, base: ModelRef, stages: StageRunner, work: Location) -> Mapping[str, Task | StepFreeTask]: ...
 
     def check_test(self) -> None:
         """Fetch what `test` needs, so that a sweep does not fail at its very end."""
@@ -51,7 +51,7 @@ _TASKS: dict[str, tuple[type[Recipe], Any]] = {
 }
 
 
-def read_stages(tree: Tree, where: Location, prefix: str = "") -> list[Recipe]:
+def read_stages(tree: ConfigTree, where: Location, prefix: str = "") -> list[Recipe]:
     """The recipes of a chain, first stage first. A stage with `after` starts from that stage's output."""
     own, earlier = dict(tree), []
     if (after := own.pop("after", None)) is not None:
@@ -62,13 +62,13 @@ def read_stages(tree: Tree, where: Location, prefix: str = "") -> list[Recipe]:
             own["model"] = earlier[-1].output
     if (task := str(own.get("task")).lower()) not in _TASKS:
         raise UserError(f"{where}: {prefix}task is {own.get('task')!r}. Use one of: {', '.join(_TASKS)}.")
-    recipe = checked(_TASKS[task][0], own | {"task": task}, where, prefix)
+    recipe = validate_config(_TASKS[task][0], own | {"task": task}, where, prefix)
     if Location.of(recipe.output) == Location.of(recipe.model):
         raise UserError(f"{where}: {prefix}output is the model that it starts from. Give another folder.")
     return [*earlier, recipe]
 
 
-class Checker:
+class RecipeChecker:
     """Remembers what it has checked, so that a sweep's trials read their data once."""
 
     def __init__(self) -> None:
@@ -85,13 +85,13 @@ class Checker:
         return experiments
 
 
-def identity(experiment: Experiment, base: ModelRef, part: str) -> Identity:
-    left_out: Any = {"output": True, "model": True, "test": True, "training": FREE_KEYS}
+def run_identity(experiment: Experiment, base: ModelRef, part: str) -> RunIdentity:
+    left_out: Any = {"output": True, "model": True, "test": True, "training": RESUMABLE_KEYS}
     if experiment.recipe.training.max_epochs is None:  # runs from before this key keep their checkpoints' name
-        left_out["training"] = {*FREE_KEYS, "max_epochs"}
+        left_out["training"] = {*RESUMABLE_KEYS, "max_epochs"}
     return {
-        "config": without_keys_in(experiment.recipe.model_dump(mode="json", exclude=left_out)),
+        "config": config_without_credentials(experiment.recipe.model_dump(mode="json", exclude=left_out)),
         "part": part,
         "inputs": experiment.hashes,
-        "base": {"name": without_keys(base.uri) or base.name, "revision": base.revision},
+        "base": {"name": without_credentials(base.uri) or base.name, "revision": base.revision},
     }

@@ -6,15 +6,15 @@ from functools import partial
 from typing import Any
 
 from sandarbha.files.location import Location
-from sandarbha.models.cached_map import Work
+from sandarbha.models.cached_map import TextFunction
 from sandarbha.retrieval import Index, IndexSettings
-from sandarbha.retrieval.index.builder import build
+from sandarbha.retrieval.index.builder import write_index
 from sandarbha.translation import Translator
 
 Place = str | os.PathLike[str]
 
 
-def open_translator(model: str, source: str, target: str, threads: int | None = None) -> Work:
+def open_translator(model: str, source: str, target: str, threads: int | None = None) -> TextFunction:
     translator = Translator(model, source, target, threads=threads)
     return lambda texts: [own.text for own in translator.translate(texts)]
 
@@ -22,7 +22,7 @@ def open_translator(model: str, source: str, target: str, threads: int | None = 
 def build_index(sources: Place | Sequence[Place], out: Place, settings: IndexSettings | None = None) -> dict[str, Any]:
     """Build an index, or add to the one in `out`. Returns its manifest."""
     listed = [sources] if isinstance(sources, str | os.PathLike) else sources
-    return build(listed, Location.of(out), settings or IndexSettings(), partial(open_translator, threads=1))
+    return write_index(listed, Location.of(out), settings or IndexSettings(), partial(open_translator, threads=1))
 
 
 def open_index(

@@ -8,15 +8,15 @@ from typing import Any
 from sandarbha.errors import UserError
 from sandarbha.files.configs import read_config, recipe_file
 from sandarbha.files.location import Location
-from sandarbha.files.result_folders import claim
+from sandarbha.files.result_folders import claim_folder
 from sandarbha.models.hub import MODEL_KIND, MODEL_SET_KIND, trained_manifest
 from sandarbha.runtime.cluster import ray_session
-from sandarbha.runtime.nodes import require_shared
-from sandarbha.runtime.stages import Stages
-from sandarbha.training.progress import watched
-from sandarbha.training.run import Run, is_finished, team_for
+from sandarbha.runtime.nodes import require_shared_paths
+from sandarbha.runtime.stages import StageRunner
+from sandarbha.training.progress import run_with_progress
+from sandarbha.training.run import Run, is_finished, worker_group_for
 from sandarbha.training.state import RunFolder
-from sandarbha.workflows.recipes import Checker, Experiment, identity, read_stages
+from sandarbha.workflows.recipes import Experiment, RecipeChecker, read_stages, run_identity
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,8 @@ def part_folders(experiment: Experiment) -> dict[str, Location]:
     return {part: out / part if len(parts) > 1 else out for part in parts}
 
 
-def stages_for(experiment: Experiment) -> Stages:
-    return Stages.fitted(None, 0 if experiment.recipe.training.device == "cpu" else None)
+def stages_for(experiment: Experiment) -> StageRunner:
+    return StageRunner.for_cluster(None, 0 if experiment.recipe.training.device == "cpu" else None)
 
 
 def unfinished_runs(
@@ -39,24 +39,27 @@ def unfinished_runs(
 ) -> Iterator[tuple[str, Run]]:
     """Prepares their data under `work`."""
     settings, base = experiment.recipe.training, experiment.recipe.base_model()
-    identities = {part: identity(experiment, base, part) for part in folders}
+    identities = {part: run_identity(experiment, base, part) for part in folders}
     if parts := [part for part, folder in folders.items() if not is_finished(folder, identities[part])]:
-        require_shared([base.place], work.uri)
+        require_shared_paths([base.source], work.uri)
         tasks = experiment.tasks(base, stages_for(experiment), work)
         for part in parts:
-            yield part, Run(folders[part], identities[part], settings, team_for(folders[part], settings), tasks[part])
+            yield (
+                part,
+                Run(folders[part], identities[part], settings, worker_group_for(folders[part], settings), tasks[part]),
+            )
 
 
 def check_resources(experiments: Sequence[Experiment]) -> None:
     for experiment in experiments:
-        team_for(Location.of(experiment.recipe.output), experiment.recipe.training)
+        worker_group_for(Location.of(experiment.recipe.output), experiment.recipe.training)
 
 
 def train_stage(experiment: Experiment) -> list[TrainedModel]:
     out, folders = Location.of(experiment.recipe.output), part_folders(experiment)
-    with claim(out, MODEL_KIND if len(folders) == 1 else MODEL_SET_KIND):
+    with claim_folder(out, MODEL_KIND if len(folders) == 1 else MODEL_SET_KIND):
         for part, run in unfinished_runs(experiment, folders, RunFolder(out) / "data"):
-            if fault := watched({part: run}, run.fit):
+            if fault := run_with_progress({part: run}, run.fit):
                 raise UserError(fault)
     return [TrainedModel(str(folder), trained_manifest(folder) or {}) for folder in folders.values()]
 
@@ -67,7 +70,7 @@ def train(config: str | os.PathLike[str], overrides: Sequence[str] = ()) -> list
     tree = read_config(file, overrides)
     if tree.pop("sweep", None) is not None:
         raise UserError(f"{file}: has a sweep. Run it with `sandarbha tune`, or give sweep=null.")
-    experiments = Checker().check(read_stages(tree, file))
+    experiments = RecipeChecker().check(read_stages(tree, file))
     with ray_session():
         check_resources(experiments)
         return [train_stage(experiment) for experiment in experiments][-1]

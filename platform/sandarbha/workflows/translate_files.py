@@ -11,16 +11,16 @@ from sandarbha.files.digest import digest
 from sandarbha.files.formats import TEXT_SUFFIXES
 from sandarbha.files.lines import MAX_LINES_BYTES
 from sandarbha.files.location import Location
-from sandarbha.files.result_folders import claim
+from sandarbha.files.result_folders import claim_folder
 from sandarbha.files.tables import csv_bytes, csv_header
-from sandarbha.models.cached_map import Cluster, Work
-from sandarbha.models.translators.cached import translated
+from sandarbha.models.cached_map import LazyCluster, TextFunction
+from sandarbha.models.translators.cached import translate_cached
 from sandarbha.translation import Translator
 
 FLAGS = "flags.csv"
 
 
-def _open(options: dict[str, Any], model: str, source: str, target: str) -> Work:
+def _open(options: dict[str, Any], model: str, source: str, target: str) -> TextFunction:
     translator = Translator(model, source, target, threads=1, **options)
     return lambda lines: [json.dumps(asdict(own)) for own in translator.translate(lines)]
 
@@ -45,8 +45,11 @@ def translate_files(
     if not lines:
         raise UserError("\n".join(faults) or f"{given}: holds no files outside --out.")
     every, kept, flags = [line for own in lines.values() for line in own], out / ".kept" / digest(options), []
-    with claim(out, "set of translations"), Cluster(gpus=0 if options.get("device") == "cpu" else None) as cluster:
-        done = iter(translated(every, model or DEFAULT_TRANSLATOR, ends, partial(_open, options), kept, cluster))
+    with (
+        claim_folder(out, "set of translations"),
+        LazyCluster(gpus=0 if options.get("device") == "cpu" else None) as cluster,
+    ):
+        done = iter(translate_cached(every, model or DEFAULT_TRANSLATOR, ends, partial(_open, options), kept, cluster))
         for name, own in lines.items():
             written = [json.loads(next(done)) for _ in own]
             (out / name).write("".join(line["text"] for line in written).encode())

@@ -10,20 +10,20 @@ from typing import Literal, NamedTuple
 import regex
 
 from sandarbha.errors import UserError
-from sandarbha.files.configs import Tree, checked, read_config, recipe_file
+from sandarbha.files.configs import ConfigTree, read_config, recipe_file, validate_config
 from sandarbha.files.digest import digest
 from sandarbha.files.location import Location
-from sandarbha.files.result_folders import claim
+from sandarbha.files.result_folders import claim_folder
 from sandarbha.models.hub import trained_manifest
 from sandarbha.runtime.cluster import ray_session
 from sandarbha.runtime.trials import run_trials
-from sandarbha.runtime.workers import Storage
-from sandarbha.training.progress import watched
+from sandarbha.runtime.workers import RunStorage
+from sandarbha.training.progress import run_with_progress
 from sandarbha.training.run import STOPPED, Run
 from sandarbha.training.settings import Recipe
-from sandarbha.training.state import RunFolder, merit
+from sandarbha.training.state import RunFolder, checkpoint_rank
 from sandarbha.training.sweep import Sweep
-from sandarbha.workflows.recipes import Checker, Experiment, read_stages
+from sandarbha.workflows.recipes import Experiment, RecipeChecker, read_stages
 from sandarbha.workflows.train import check_resources, stages_for, train_stage, unfinished_runs
 
 RESULTS = "results.json"
@@ -85,12 +85,12 @@ def _run_trials(trials: Sequence[_Trial], sweep: Sweep, work: RunFolder) -> None
         run_trials,
         partial(_fit, listed, sweep),
         cohorts,
-        Storage(work.model.store, (work / "tune").path, uuid.uuid4().hex),
-        at_once=min(run.team.teams_at_once for run in listed),
+        RunStorage(work.model.filesystem, (work / "tune").path, uuid.uuid4().hex),
+        at_once=min(run.team.groups_at_once for run in listed),
         grace=sweep.stop_weak_after_evaluations,
         on_stop=lambda index: RunFolder(listed[index].folder).stop_request.write(b""),
     )
-    if errors := watched(runs, tune_runs):
+    if errors := run_with_progress(runs, tune_runs):
         cause = str(errors[0]).strip().splitlines()[-1]
         raise UserError(f"Trials that crashed: {len(errors)} ({cause}). Run the command again to resume them.")
     (work / "tune").delete_folder()
@@ -116,7 +116,7 @@ def _results(trials: Sequence[_Trial], sweep: Sweep, work: RunFolder) -> list[Tr
                 result.step = best["step"]
                 result.dev = {name: best[name] for name in (manifest["metric"], "loss") if name in best}
                 finished.append(result)
-                merits.append(merit(result.dev, manifest["metric"]))
+                merits.append(checkpoint_rank(result.dev, manifest["metric"]))
                 tests.append(experiment.test(folder, group, work / "data"))
     scores = stages_for(trials[0].experiment).map_with_model("Testing", lambda: _call, tests)
     for result, own in zip(finished, scores, strict=True):
@@ -128,18 +128,18 @@ def _results(trials: Sequence[_Trial], sweep: Sweep, work: RunFolder) -> list[Tr
     return sorted(results, key=lambda result: groups.index(result.group))
 
 
-def read_sweep(tree: Tree, file: Location) -> tuple[Sweep, dict[str, list[Recipe]]]:
+def read_sweep(tree: ConfigTree, file: Location) -> tuple[Sweep, dict[str, list[Recipe]]]:
     """With each trial's stages, by its label."""
     if (settings := (tree := dict(tree)).pop("sweep", None)) is None:
         raise UserError(f"{file}: has no sweep. Add one, or give one such as 'sweep.grid.strategy=[bi, fs, multi]'.")
-    sweep = checked(Sweep, settings, file, "sweep.")
+    sweep = validate_config(Sweep, settings, file, "sweep.")
     return sweep, {label: read_stages(own, file) for label, own in sweep.configs(tree).items()}
 
 
 def tune(config: str | os.PathLike[str], overrides: Sequence[str] = ()) -> list[TrialResult]:
     """Run or resume a sweep. Returns a row for each trial and group, such as a direction."""
     sweep, recipes = read_sweep(read_config(file := recipe_file(config), overrides), file)
-    checker = Checker()
+    checker = RecipeChecker()
     chains = {label: checker.check(own) for label, own in recipes.items()}
     longest = max(chains.values(), key=len)
     out = Location.of(longest[-1].recipe.output)
@@ -148,7 +148,7 @@ def tune(config: str | os.PathLike[str], overrides: Sequence[str] = ()) -> list[
         trial.experiment.check_test()
     with ray_session():
         check_resources([*longest, *(trial.experiment for trial in trials)])
-        with claim(out, "sweep"):
+        with claim_folder(out, "sweep"):
             for stage in longest[:-1]:
                 train_stage(stage)
             _run_trials(trials, sweep, RunFolder(out))

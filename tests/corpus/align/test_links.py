@@ -10,14 +10,14 @@ from sandarbha.corpus import align_segments
 from sandarbha.corpus.align.groups import find_groups
 from sandarbha.corpus.align.links import SHAPES, Link, Scale, Side, align_in_order, align_with_moves, measure
 from sandarbha.errors import UserError
-from sandarbha.models.encoder import unit
+from sandarbha.models.encoder import unit_vectors
 from tests.support import toy
 
 
 def side(parts, meanings, chance, noise=0.3):
     """Each sentence holds the meanings that its part lists."""
     vectors = np.stack([meanings[part].sum(axis=0) for part in parts])
-    vectors = unit(unit(vectors) + noise * unit(chance.normal(size=vectors.shape)))
+    vectors = unit_vectors(unit_vectors(vectors) + noise * unit_vectors(chance.normal(size=vectors.shape)))
     return Side(vectors, np.array([60.0 * len(part) for part in parts]), np.zeros(len(parts)))
 
 
@@ -42,7 +42,7 @@ def translation(seed, count):
 def test_the_path_is_as_good_as_an_exhaustive_search(seed):
     chance = np.random.default_rng(seed)
     one, other = (
-        Side(unit(chance.normal(0.4, size=(n, 6))), chance.uniform(10, 200, n), chance.choice([0, 0.2], n))
+        Side(unit_vectors(chance.normal(0.4, size=(n, 6))), chance.uniform(10, 200, n), chance.choice([0, 0.2], n))
         for n in chance.integers(1, 7, 2)
     )
     scale = Scale(0.2, 1.1)

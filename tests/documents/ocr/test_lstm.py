@@ -17,7 +17,7 @@ from sandarbha.documents.ocr import tesseract
 from sandarbha.documents.ocr.engine import mean_confidence
 from sandarbha.documents.ocr.lstm import decoding, network
 from sandarbha.documents.ocr.lstm.traineddata import OtherNetworkError, read_traineddata
-from sandarbha.documents.ocr.tesseract import Tesseract, installed
+from sandarbha.documents.ocr.tesseract import Tesseract, find_installation
 from sandarbha.documents.records import PageError
 from sandarbha.documents.sources import page_files
 from sandarbha.files.location import Location
@@ -41,7 +41,7 @@ def printed(code):
 
 @cache
 def english():
-    return read_traineddata(installed().folder / "eng.traineddata")
+    return read_traineddata(find_installation().folder / "eng.traineddata")
 
 
 def read(strips, code, **settings):
@@ -103,7 +103,9 @@ def test_a_listed_word_wins_unless_the_print_is_clear(doubt, expected):
 
 
 def test_the_word_list_is_the_one_that_tesseract_unpacks(tmp_path):
-    subprocess.run(["combine_tessdata", "-u", installed().folder / "eng.traineddata", tmp_path / "e."], check=True)
+    subprocess.run(
+        ["combine_tessdata", "-u", find_installation().folder / "eng.traineddata", tmp_path / "e."], check=True
+    )
     parts = [tmp_path / f"e.{name}" for name in ("lstm-unicharset", "lstm-word-dawg", "txt")]
     subprocess.run(["dawg2wordlist", *parts], check=True)
     listed, model = parts[2].read_text("utf-8").split(), english()
@@ -113,8 +115,8 @@ def test_the_word_list_is_the_one_that_tesseract_unpacks(tmp_path):
 
 
 def test_other_and_damaged_models_are_left_to_the_program(tmp_path):
-    (tmp_path / "cut").write_bytes((installed().folder / "eng.traineddata").read_bytes()[:100_000])
-    for file in (installed().folder / "osd.traineddata", tmp_path / "cut"):
+    (tmp_path / "cut").write_bytes((find_installation().folder / "eng.traineddata").read_bytes()[:100_000])
+    for file in (find_installation().folder / "osd.traineddata", tmp_path / "cut"):
         with pytest.raises(OtherNetworkError):
             read_traineddata(file)
 

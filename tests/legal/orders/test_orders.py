@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sandarbha import UserError
 from sandarbha.evaluation.rouge import rouge
 from sandarbha.legal import LabelledOrder, LabelledSentence, Summariser, score_roles
-from sandarbha.legal.datasets.labelled import read_labelled, with_one_spelling
+from sandarbha.legal.datasets.labelled import read_labelled, unify_label_spellings
 from sandarbha.legal.facts.outcome import find_outcome
 from sandarbha.legal.orders.reader import order_of_text, read_order
 from sandarbha.legal.render import render
@@ -125,7 +125,7 @@ def test_an_order_that_cannot_be_read_is_named(tmp_path, name, content, cause):
 def test_labels_that_differ_by_case_or_spacing_are_one(tmp_path, caplog):
     (tmp_path / "a.csv").write_text("Sentence,Label\nA,material fact\nB,Material  Fact\nC,material fact\nD,penalty\n")
     (tmp_path / "b.txt").write_text("E\tmaterial_fact\n")
-    first, second = with_one_spelling(read_labelled([tmp_path]))
+    first, second = unify_label_spellings(read_labelled([tmp_path]))
     assert first.labels == [*["material fact"] * 3, "penalty"] and second.labels == ["material fact"]
     assert "'Material Fact' is taken as 'material fact'" in caplog.text
 

@@ -20,7 +20,7 @@ from sandarbha.legal import Labeller, Summariser, score_roles
 from sandarbha.legal.datasets.labelled import read_labelled
 from sandarbha.legal.labelling.crf import forward_backward
 from sandarbha.legal.labelling.networks import Head
-from sandarbha.legal.training.experiment import labelled_by
+from sandarbha.legal.training.experiment import label_documents
 from sandarbha.legal.training.recipe import LegalRecipe
 from sandarbha.legal.training.splits import read_splits
 from sandarbha.training.sweep import Sweep
@@ -146,12 +146,14 @@ def test_mistakes_are_named(labeller, folder, tmp_path):
 
 
 def test_a_folder_goes_through_ray_and_a_bad_order_spoils_only_itself(labeller, tmp_path):
-    from sandarbha.legal.batch import Job
+    from sandarbha.legal.batch import BatchJob
 
     (tmp_path / "in/2022").mkdir(parents=True)
     shutil.copy(EXAMPLES / "order.txt", tmp_path / "in/2022")
     (tmp_path / "in/bad.pdf").write_text("no PDF")
-    count, faults = (job := Job(labeller, None, "json", None)).run(*(Location.of(tmp_path / n) for n in ("in", "out")))
+    count, faults = (job := BatchJob(labeller, None, "json", None)).run(
+        *(Location.of(tmp_path / n) for n in ("in", "out"))
+    )
     assert count == 1 and len(faults) == 1 and "bad.pdf" in faults[0]
     alone = job.output(Labeller(labeller), Location.of(EXAMPLES / "order.txt"))
     assert (tmp_path / "out/2022/order.txt.json").read_text().strip() == alone
@@ -189,9 +191,9 @@ def test_the_window_learns_two_languages_on_two_workers_and_labels_the_same_once
     documents, labeller = read_labelled([folder / "indic"]), Labeller(tmp_path)
     for code in ("kn", "te"):
         dev = [own for own in documents if own.language == code and own.name in model.manifest["documents"]["dev"]]
-        assert score_roles(*labelled_by(labeller, dev)).macro_f1 == pytest.approx(best[code]["macro_f1"])
+        assert score_roles(*label_documents(labeller, dev)).macro_f1 == pytest.approx(best[code]["macro_f1"])
     test = [own for own in documents if own.name in model.manifest["documents"]["test"]]
-    assert score_roles(*labelled_by(labeller, test)).accuracy > 0.83  # a sentence alone gives about 0.75
+    assert score_roles(*label_documents(labeller, test)).accuracy > 0.83  # a sentence alone gives about 0.75
 
 
 @pytest.mark.slow

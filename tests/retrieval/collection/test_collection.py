@@ -13,7 +13,7 @@ from sandarbha.files.location import Location
 from sandarbha.retrieval.collection.documents import Text
 from sandarbha.retrieval.collection.reader import Reader
 from sandarbha.retrieval.collection.verses import MAX_PASSAGE_CHARACTERS, Passage, lines_of, split_verses
-from sandarbha.text.phonetic_keys import letter_key
+from sandarbha.text.phonetic_keys import phonetic_key
 from sandarbha.text.romanisation import plausible_schemes
 from typeset import HERE
 
@@ -30,7 +30,7 @@ words = st.builds(
 
 
 def keys(text, scheme=None):
-    return [letter_key(own) for own in Text("", "", [Passage(text)], scheme).plain("sa")]
+    return [phonetic_key(own) for own in Text("", "", [Passage(text)], scheme).plain("sa")]
 
 
 def read(place, **options):

@@ -8,7 +8,7 @@ import pytest
 
 from sandarbha import UserError
 from sandarbha.models.hub import find_model
-from sandarbha.models.retrievers import DenseModel, conventions
+from sandarbha.models.retrievers import DenseModel, retriever_conventions
 from sandarbha.retrieval import IndexSettings, train_lexicon
 from sandarbha.workflows import build_index, open_index
 from tests.support import tiny, toy
@@ -85,7 +85,9 @@ def test_each_family_has_its_own_pooling_and_prefix(tmp_path, name, architecture
     states = AutoModel.from_pretrained(folder)(**inputs).last_hidden_state[0].detach().numpy()
     expected = states[0] if pooling == "cls" else states.mean(axis=0)
     expected = expected / np.linalg.norm(expected) if normalised else expected
-    (found,) = DenseModel(own := find_model(folder), conventions(own), False, 1).vectors(LAST_SENTENCES[:1], True)
+    (found,) = DenseModel(own := find_model(folder), retriever_conventions(own), False, 1).vectors(
+        LAST_SENTENCES[:1], True
+    )
     assert np.linalg.norm(found - expected) < 0.05 * np.linalg.norm(expected)
 
 

@@ -14,10 +14,10 @@ from sandarbha.models.loading import load_tokenizer
 from sandarbha.models.seq2seq.checkpoint import open_checkpoint
 from sandarbha.models.seq2seq.codec import Codec
 from sandarbha.models.translators import open_engine, services
-from sandarbha.models.translators.engine import Decoding, Output
+from sandarbha.models.translators.engine import Decoding, EngineOutput
 from sandarbha.text.languages import get_direction
 from sandarbha.translation import Translator
-from sandarbha.translation.inference.quality_flags import faults
+from sandarbha.translation.inference.quality_flags import quality_flags
 from sandarbha.translation.inference.segmentation import cut
 from tests.support import tiny, toy
 
@@ -114,26 +114,30 @@ def test_cutting_loses_nothing_and_fits(line, limit, paragraphs):
 @pytest.mark.parametrize(
     ("source", "output", "fault"),
     [
-        ("Pay Rs. 1,87,500.", Output("Zahlen Sie 187.500 Rupien."), None),
-        ("Pay Rs. 1,87,500.", Output("೧,೮೭,೫೦೦ ರೂ. ಪಾವತಿಸಿ."), None),
-        ("Pay Rs. 1,87,500.", Output("Zahlen Sie 187 500 Rupien."), None),
-        ("Pay Rs. 1,87,500.", Output("Zahlen Sie 1.875 Rupien."), "lacks 1,87,500"),
-        ("It is 18.75 on 01.06.2024.", Output("Am 1. 6. 2024 sind es 18,75."), None),
-        ("It is 18.75.", Output("Es sind 1875."), "lacks 18.75"),
-        ("It is 50.", Output("Es sind 50.000."), "lacks 50"),
+        ("Pay Rs. 1,87,500.", EngineOutput("Zahlen Sie 187.500 Rupien."), None),
+        ("Pay Rs. 1,87,500.", EngineOutput("೧,೮೭,೫೦೦ ರೂ. ಪಾವತಿಸಿ."), None),
+        ("Pay Rs. 1,87,500.", EngineOutput("Zahlen Sie 187 500 Rupien."), None),
+        ("Pay Rs. 1,87,500.", EngineOutput("Zahlen Sie 1.875 Rupien."), "lacks 1,87,500"),
+        ("It is 18.75 on 01.06.2024.", EngineOutput("Am 1. 6. 2024 sind es 18,75."), None),
+        ("It is 18.75.", EngineOutput("Es sind 1875."), "lacks 18.75"),
+        ("It is 50.", EngineOutput("Es sind 50.000."), "lacks 50"),
         (
             "One is here. Two is here. Three is here. Four is here. Five is here.",
-            Output("Eins hier. Zwei ist hier. Drei ist hier."),
+            EngineOutput("Eins hier. Zwei ist hier. Drei ist hier."),
             "shorter",
         ),
-        ("Go on.", Output("Weiter so " * 5), "repeats itself"),
-        ("No, no, no, no, no.", Output("Nein, nein, nein, nein, nein."), None),
-        ("Go on.", Output("Weiter", ended=False), "length limit"),
-        ("A sentence that goes on for long enough to have something to lose.", Output("Ein Satz."), "much shorter"),
+        ("Go on.", EngineOutput("Weiter so " * 5), "repeats itself"),
+        ("No, no, no, no, no.", EngineOutput("Nein, nein, nein, nein, nein."), None),
+        ("Go on.", EngineOutput("Weiter", ended=False), "length limit"),
+        (
+            "A sentence that goes on for long enough to have something to lose.",
+            EngineOutput("Ein Satz."),
+            "much shorter",
+        ),
     ],
 )
 def test_faults(source, output, fault):
-    assert [fault in found for found in faults(source, output)] == ([True] if fault else [])
+    assert [fault in found for found in quality_flags(source, output)] == ([True] if fault else [])
 
 
 def shouting(seen, reply=str.upper):

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from sandarbha.corpus.align.links import LONGEST, SHAPES, Array, Link, Scale, Side
-from sandarbha.models.encoder import Vectors, unit
+from sandarbha.models.encoder import Vectors, unit_vectors
 
 # Log-odds, fitted as a conditional random field on Text+Berg's development part and on NTREX with omissions.
 _COSINE = 5.2
@@ -55,7 +55,7 @@ def _sums(values: Array, starts: Array, ends: Array) -> Array:
 
 def _centred(tokens: list[Vectors]) -> list[Vectors]:
     shared = np.concatenate(tokens).sum(axis=0) / (sum(map(len, tokens)) + 20)
-    return [unit(own - shared) for own in tokens]
+    return [unit_vectors(own - shared) for own in tokens]
 
 
 def _join_gains(sentences: Sequence[str]) -> Array:
@@ -134,7 +134,7 @@ def _one_way_gains(own: _Piece, other: _Piece, near: Array, moves: Array, floor:
     coverage = _coverage(own.tokens, other.tokens, near)
     gains = _TOKEN * (coverage[bottom, right, right - left] - coverage[top, right, right - left])
     gains += _sums(own.join_gains, top, bottom - 1)
-    matched = unit(_sums(other.side.weighted, left, right))
+    matched = unit_vectors(_sums(other.side.weighted, left, right))
     for offset in range(LONGEST):
         member = own.side[np.minimum(top + offset, len(own.side) - 1)]
         shortfall = np.maximum(0.7 * floor - (member.vectors * matched).sum(axis=1), 0)
@@ -148,7 +148,7 @@ def _best_links(source: _Piece, target: _Piece, corners: Array, scale: Scale) ->
         near[max(top - _REACH, 0) : bottom + _REACH + 1, max(left - _REACH, 0) : right + _REACH + 1] = True
     moves = _moves(near)
     spans = ((source.side, moves[:, 0], moves[:, 2]), (target.side, moves[:, 1], moves[:, 3]))
-    cosines = np.multiply(*(unit(_sums(side.weighted, *span)) for side, *span in spans)).sum(axis=1)
+    cosines = np.multiply(*(unit_vectors(_sums(side.weighted, *span)) for side, *span in spans)).sum(axis=1)
     one, other = (_sums(side.lengths, *span) for side, *span in spans)
     gains = (_COSINE + _COSINE_BY_ROOT_LENGTH * np.sqrt(one + other)) * cosines
     gains += _LENGTH_DEVIATION * scale.deviation(one, other)

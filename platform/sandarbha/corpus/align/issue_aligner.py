@@ -14,7 +14,7 @@ from sandarbha.corpus.align.rows import AlignedIssue, Rejection, Row, SentencePa
 from sandarbha.corpus.align.units import EditionText, Source, Unit
 from sandarbha.corpus.dataset.corrections import Correction
 from sandarbha.corpus.settings import Settings
-from sandarbha.text.languages import in_table_order
+from sandarbha.text.languages import sort_language_codes
 from sandarbha.text.sentences import ends_sentence
 
 _BREAK_COST = 0.2
@@ -130,7 +130,7 @@ class IssueAligner:
         for correction in (correction for correction, _ in corrections if not correction.text):
             faults |= dict.fromkeys([correction.language] if correction.language else texts, _DROPPED)
 
-        codes = in_table_order(texts.keys() - faults.keys())
+        codes = sort_language_codes(texts.keys() - faults.keys())
         scores = {f"{a}-{b}": passages[a].cosine(passages[b]) for a, b in combinations(codes, 2)}
         tokens = {code: self._tokens(texts[code], passages[code]) for code in codes}
         if not scores:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sandarbha.models.encoder import Vectors, unit
+from sandarbha.models.encoder import Vectors, unit_vectors
 
 Array = NDArray[Any]
 
@@ -47,10 +47,10 @@ class Side:
     def centred(self) -> "Side":
         """Without most of what all its sentences share, which is their language and their topic."""
         shared = self.vectors.sum(axis=0) / (len(self) + 20)
-        return Side(unit(self.vectors - 0.7 * shared), self.lengths, self.breaks)
+        return Side(unit_vectors(self.vectors - 0.7 * shared), self.lengths, self.breaks)
 
     def mean(self, part: Sequence[int]) -> Vectors:
-        return unit(self[np.array(part)].weighted.sum(axis=0))
+        return unit_vectors(self[np.array(part)].weighted.sum(axis=0))
 
 
 class Link(NamedTuple):

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from sandarbha.documents.records import Box, Document, Kind, Paragraph
+from sandarbha.documents.records import Box, Document, Paragraph, ParagraphKind
 from sandarbha.text.normalisation import match_key
 from sandarbha.text.sentences import sentence_spans
 
@@ -25,7 +25,7 @@ class Source:
 class Unit:
     text: str
     spans: list[tuple[int, int]]
-    kind: Kind
+    kind: ParagraphKind
     sources: list[Source]
     anchor: str  # its file's hash and its position, which better OCR leaves as they are
     opens_article: bool = False

@@ -21,16 +21,16 @@ from sandarbha.corpus.review.thumbnails import draw_pages
 from sandarbha.corpus.settings import Settings
 from sandarbha.documents.reader import get_engine
 from sandarbha.errors import UserError
-from sandarbha.files.location import Location, without_keys_in
-from sandarbha.files.result_folders import MANIFEST, claim, read_manifest, write_manifest
-from sandarbha.models.convert import prepare
+from sandarbha.files.location import Location, config_without_credentials
+from sandarbha.files.result_folders import MANIFEST, claim_folder, read_manifest, write_manifest
+from sandarbha.models.convert import prepare_encoder
 from sandarbha.models.encoder import choose_precision
 from sandarbha.models.hub import find_model
 from sandarbha.models.loading import token_counter
 from sandarbha.runtime.cluster import ray_session
-from sandarbha.runtime.nodes import require_shared
-from sandarbha.runtime.stages import Stages
-from sandarbha.text.languages import in_table_order
+from sandarbha.runtime.nodes import require_shared_paths
+from sandarbha.runtime.stages import StageRunner
+from sandarbha.text.languages import sort_language_codes
 
 
 def _problems(name: str, refs: Sequence[EditionRef]) -> list[str]:
@@ -56,7 +56,9 @@ def _publish(
     folder: Location, work: Work, issues: Sequence[IssueRef], corrections: Sequence[Correction], facts: dict[str, Any]
 ) -> Corpus:
     editions = [ref for issue in issues for ref in issue.editions]
-    languages = in_table_order({ref.edition.language for ref in editions} | {fix.language or "" for fix in corrections})
+    languages = sort_language_codes(
+        {ref.edition.language for ref in editions} | {fix.language or "" for fix in corrections}
+    )
     used, problems = set(), list(facts["problems"])
     with closing(Publisher(folder, languages)) as publisher:
         for issue in issues:
@@ -108,18 +110,18 @@ def build_corpus(
     if not plan.issues:
         raise UserError("\n".join(plan.problems or plan.ignored) or "No input was given. Name some files or folders.")
     encoder = find_model(settings.model)
-    prepare(encoder)
+    prepare_encoder(encoder)
     if tokenizer := find_model(settings.tokenizer) if settings.tokenizer else None:
         token_counter(tokenizer)
-    with claim(folder, KIND):
+    with claim_folder(folder, KIND):
         if (folder / MANIFEST).is_file():
             read_manifest(folder, KIND, FORMAT_VERSION)
         fixes, work = corrections_for(folder, Location.of(corrections) if corrections else None), Work(folder / "work")
         work.forget_tries()
         with ray_session(cpus):
-            stages = Stages.fitted(cpus, gpus)
+            stages = StageRunner.for_cluster(cpus, gpus)
             files = (file.uri for issue in plan.issues for edition in issue.editions for file in edition.files)
-            require_shared([*files, *(own.place for own in (encoder, tokenizer) if own)], folder.uri)
+            require_shared_paths([*files, *(own.source for own in (encoder, tokenizer) if own)], folder.uri)
             models = Models(encoder, choose_precision(encoder, gpu=stages.gpus > 0), tokenizer)
             issues, problems = [], list(plan.problems)
             for issue, refs in zip(plan.issues, read_editions(stages, work, settings, plan.issues), strict=True):
@@ -129,5 +131,5 @@ def build_corpus(
             if not issues:
                 raise UserError("\n".join(problems))
             align_issues(stages, work, settings, models, issues)
-        used = without_keys_in({"config": asdict(settings), "models": asdict(models)})
+        used = config_without_credentials({"config": asdict(settings), "models": asdict(models)})
         return _publish(folder, work, issues, fixes, used | {"problems": problems, "ignored": plan.ignored})

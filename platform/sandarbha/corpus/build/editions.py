@@ -12,10 +12,10 @@ from sandarbha.corpus.inputs.plan import Edition
 from sandarbha.corpus.settings import Settings
 from sandarbha.documents.layout.assemble import assemble
 from sandarbha.documents.page_reader import read_page
-from sandarbha.documents.reader import get_engine, language_doubt
+from sandarbha.documents.reader import get_engine, language_problem
 from sandarbha.documents.records import Document, Page, PageError
 from sandarbha.documents.sources.page_files import MAX_FILE_BYTES, PageFile, open_pages
-from sandarbha.documents.sources.text import read_plain
+from sandarbha.documents.sources.text import read_text_file
 from sandarbha.errors import UserError
 from sandarbha.files.digest import digest
 from sandarbha.files.formats import PAGE_SUFFIXES
@@ -111,7 +111,7 @@ def _document(work: Work, ref: EditionRef) -> tuple[Document, list[Page]]:
     if ref.edition.is_table:
         return read_column(ref.edition.files[0], ref.edition.language), []
     if not ref.pages:
-        return read_plain(ref.edition.files[0]), []
+        return read_text_file(ref.edition.files[0]), []
     pages = [
         Page(number, "failed", ref.failures[page.key])
         if page.key in ref.failures
@@ -123,7 +123,7 @@ def _document(work: Work, ref: EditionRef) -> tuple[Document, list[Page]]:
 
 def _check(ref: EditionRef, document: Document, pages: list[Page]) -> None:
     file, language = ref.edition.files[0], LANGUAGES[ref.edition.language]
-    if doubt := language_doubt(document, pages, language):
+    if doubt := language_problem(document, pages, language):
         raise UserError(f"{file}: {doubt}. Rename it for its real language, or scan it better.")
     if not document.paragraphs:
         cause = next(iter(ref.failures.values()), "check that it is the right file")

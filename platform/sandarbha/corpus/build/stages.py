@@ -16,7 +16,7 @@ from sandarbha.files.digest import digest, record_text
 from sandarbha.models.encoder import Encoder, Precision
 from sandarbha.models.hub import ModelRef
 from sandarbha.models.loading import token_counter
-from sandarbha.runtime.stages import Stages
+from sandarbha.runtime.stages import StageRunner
 from sandarbha.text.sentences import split_sentences
 
 ALIGNER_VERSION = 1  # raise it when alignment gives other results, so that stored issues are aligned again
@@ -45,7 +45,9 @@ class IssueRef:
     key: str
 
 
-def read_editions(stages: Stages, work: Work, settings: Settings, issues: Sequence[Issue]) -> list[list[EditionRef]]:
+def read_editions(
+    stages: StageRunner, work: Work, settings: Settings, issues: Sequence[Issue]
+) -> list[list[EditionRef]]:
     editions = [edition for issue in issues for edition in issue.editions]
     refs = stages.map("Opening files", partial(inspect, work, settings), editions)
     pages = list({page.key: page for ref in refs for page in ref.unread}.values())
@@ -90,7 +92,9 @@ def refer_to_issue(
     )
 
 
-def align_issues(stages: Stages, work: Work, settings: Settings, models: Models, issues: Sequence[IssueRef]) -> None:
+def align_issues(
+    stages: StageRunner, work: Work, settings: Settings, models: Models, issues: Sequence[IssueRef]
+) -> None:
     waiting = [issue for issue in issues if not work.has(issue.key)]
     editions = [edition for issue in waiting for edition in issue.editions]
     # An edition's last chunk is its smallest. With those at the end, the workers finish together.

@@ -8,7 +8,7 @@ from sandarbha.files.location import Location
 from sandarbha.files.tables import TableRow, read_table
 from sandarbha.text.languages import LANGUAGES, find_language
 
-OWN_CORRECTIONS, _GIVEN = "corrections.csv", "corrections.given.csv"
+CORRECTIONS_FILE, _GIVEN = "corrections.csv", "corrections.given.csv"
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def read_corrections(*files: Location) -> list[Correction]:
 
 def corrections_for(folder: Location, given: Location | None) -> list[Correction]:
     """A given file is copied beside the folder's own, where later builds find it, until another is given."""
-    own = [folder / OWN_CORRECTIONS] if (folder / OWN_CORRECTIONS).is_file() else []
+    own = [folder / CORRECTIONS_FILE] if (folder / CORRECTIONS_FILE).is_file() else []
     if given and given not in own:
         read_corrections(*own, given)
         (folder / _GIVEN).write(given.read())

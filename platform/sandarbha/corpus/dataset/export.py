@@ -17,7 +17,7 @@ from sandarbha import __version__
 from sandarbha.corpus.dataset.tables import Corpus, schemas
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location
-from sandarbha.files.result_folders import claim
+from sandarbha.files.result_folders import claim_folder
 from sandarbha.files.tables import csv_bytes, csv_header
 from sandarbha.text.languages import LANGUAGES
 from sandarbha.text.normalisation import word_spans
@@ -100,7 +100,7 @@ def export_corpus(corpus: Corpus, format: Format, out: str | os.PathLike[str], t
         with place.writer() as stream:
             stream.writelines(_FILE_FORMATS[format](corpus, table))
     elif format in _FOLDER_FORMATS:
-        with claim(place, f"{format} export"), ExitStack() as files:
+        with claim_folder(place, f"{format} export"), ExitStack() as files:
             for earlier in place.files():
                 if regex.fullmatch(r"(train|dev|validation|test)\.(parquet|\w+-\w+\.\w+)", earlier.relative_to(place)):
                     earlier.delete()

@@ -4,7 +4,7 @@ from sandarbha.documents.records import Document, Paragraph, Place
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location
 from sandarbha.files.tables import TableRow, read_table
-from sandarbha.text.languages import find_language, in_table_order
+from sandarbha.text.languages import find_language, sort_language_codes
 
 
 def _columns(names: set[str]) -> dict[str, str]:
@@ -20,7 +20,7 @@ def _read(file: Location) -> tuple[dict[str, str], list[TableRow]]:
 
 def table_languages(file: Location) -> list[str]:
     columns, rows = _read(file)
-    return in_table_order({code for code, column in columns.items() if any(row[column] for row in rows)})
+    return sort_language_codes({code for code, column in columns.items() if any(row[column] for row in rows)})
 
 
 def unread_columns(file: Location) -> list[str]:

@@ -11,11 +11,11 @@ import regex
 from sandarbha.corpus.inputs.aligned_tables import table_languages, unread_columns
 from sandarbha.corpus.inputs.file_names import best_readings, issue_key, readings
 from sandarbha.errors import UserError
-from sandarbha.files.formats import IMAGE_SUFFIXES, PAGE_SUFFIXES, TEXT_SUFFIXES, unsupported
-from sandarbha.files.location import Location, job_remedy
+from sandarbha.files.formats import IMAGE_SUFFIXES, PAGE_SUFFIXES, TEXT_SUFFIXES, unsupported_format_message
+from sandarbha.files.location import Location, ray_job_hint
 from sandarbha.files.result_folders import MARKER
 from sandarbha.files.tables import HeaderError, read_table
-from sandarbha.text.languages import LANGUAGES, find_language, in_table_order
+from sandarbha.text.languages import LANGUAGES, find_language, sort_language_codes
 
 PathLike = str | os.PathLike[str]
 TABLE_SUFFIXES = frozenset({".csv", ".tsv"})
@@ -40,7 +40,7 @@ class Issue:
 
 
 @dataclass
-class Plan:
+class BuildPlan:
     """The issues to build, a message for each file that cannot be used, and one for what is passed over."""
 
     issues: list[Issue] = field(default_factory=list)
@@ -52,7 +52,7 @@ def _page_order(file: Location) -> list[object]:
     return [int(part) if part.isdecimal() else part for part in regex.split(r"(\d+)", file.path)]
 
 
-def _given_files(inputs: Sequence[PathLike], plan: Plan) -> Iterator[tuple[Location, Location, bool]]:
+def _given_files(inputs: Sequence[PathLike], plan: BuildPlan) -> Iterator[tuple[Location, Location, bool]]:
     """Each file, the folder whose name still counts towards it, and whether the user named the file itself."""
     for place in map(Location.of, inputs):
         if place.is_file():
@@ -61,10 +61,10 @@ def _given_files(inputs: Sequence[PathLike], plan: Plan) -> Iterator[tuple[Locat
             results = tuple(f"{file.parent.path}/" for file in files if file.name == MARKER)
             yield from ((file, place, False) for file in place.visible_files() if not file.path.startswith(results))
         else:
-            plan.problems.append(f"{place}: no such file, or an empty folder. Check the path.{job_remedy(place)}")
+            plan.problems.append(f"{place}: no such file, or an empty folder. Check the path.{ray_job_hint(place)}")
 
 
-def _by_name(inputs: Sequence[PathLike], plan: Plan) -> list[tuple[str, str, Location]]:
+def _by_name(inputs: Sequence[PathLike], plan: BuildPlan) -> list[tuple[str, str, Location]]:
     found, options = [], {}
     for file, root, is_named in _given_files(inputs, plan):
         if file.suffix in TABLE_SUFFIXES:
@@ -77,7 +77,7 @@ def _by_name(inputs: Sequence[PathLike], plan: Plan) -> list[tuple[str, str, Loc
                 (plan.ignored if is_other else plan.problems).append(str(error))
         elif file.suffix not in _READABLE:
             is_edition = is_named or (file.suffix in _OFFICE_SUFFIXES and readings(file, root))
-            (plan.problems if is_edition else plan.ignored).append(unsupported(file))
+            (plan.problems if is_edition else plan.ignored).append(unsupported_format_message(file))
         elif own := readings(file, root):
             options[file] = own
         else:
@@ -90,7 +90,7 @@ def _by_name(inputs: Sequence[PathLike], plan: Plan) -> list[tuple[str, str, Loc
     return [(path[len(shared) :].lstrip("/") or "issue", language, file) for path, language, file in found]
 
 
-def _by_listing(listing: Location, plan: Plan) -> list[tuple[str, str, Location]]:
+def _by_listing(listing: Location, plan: BuildPlan) -> list[tuple[str, str, Location]]:
     found = []
     for row in read_table(listing, {"issue", "language", "file"}.issubset, "issue, language and file"):
         spelt = row["file"].replace("\\", "/")
@@ -103,15 +103,15 @@ def _by_listing(listing: Location, plan: Plan) -> list[tuple[str, str, Location]
         elif not file.is_file():
             plan.problems.append(f"{where}: there is no file {file}. Give its path from the listing's folder.")
         elif file.suffix not in _READABLE:
-            plan.problems.append(unsupported(file))
+            plan.problems.append(unsupported_format_message(file))
         else:
             found.append((row["issue"], language.code, file))
     return found
 
 
-def plan_build(inputs: Sequence[PathLike], listing: PathLike | None = None) -> Plan:
+def plan_build(inputs: Sequence[PathLike], listing: PathLike | None = None) -> BuildPlan:
     """Group files by their names, and add those of a listing: a CSV with columns issue, language and file."""
-    plan = Plan()
+    plan = BuildPlan()
     found = _by_name(inputs, plan) + (_by_listing(Location.of(listing), plan) if listing else [])
     names: dict[str, str] = {}
     grouped: dict[str, dict[str, set[Location]]] = defaultdict(lambda: defaultdict(set))
@@ -121,7 +121,7 @@ def plan_build(inputs: Sequence[PathLike], listing: PathLike | None = None) -> P
         grouped[key][language].add(file)
     for key, by_language in sorted(grouped.items()):
         editions = []
-        for language in in_table_order(by_language):
+        for language in sort_language_codes(by_language):
             files = sorted(by_language[language], key=_page_order)
             if len(files) > 1 and any(file.suffix not in IMAGE_SUFFIXES for file in files):
                 plan.problems.append(

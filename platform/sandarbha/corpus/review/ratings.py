@@ -6,7 +6,7 @@ from typing import Any
 
 from sandarbha.corpus.dataset.tables import Corpus
 from sandarbha.errors import UserError
-from sandarbha.evaluation.ratings import length_balanced, write_sheet
+from sandarbha.evaluation.ratings import sample_across_lengths, write_sheet
 from sandarbha.files.location import Location
 
 
@@ -28,7 +28,7 @@ def draw_sample(corpus: Corpus, out: str | os.PathLike[str], size: int | None = 
     if not 0 < size <= len(lengths):
         raise UserError(f"A sample of {size} cannot be drawn from the {len(lengths)} groups that can be rated.")
     chance = random.Random(seed)
-    chosen = length_balanced(lengths, size, chance)
+    chosen = sample_across_lengths(lengths, size, chance)
     rows = [row for index, row in enumerate(corpus.rows()) if index in chosen]
     chance.shuffle(rows)
     pairs = []

@@ -10,7 +10,7 @@ import regex
 from rapidfuzz import fuzz
 
 from sandarbha.documents.layout.paragraphs import BULLET
-from sandarbha.documents.records import Block, Document, Kind, Page, Paragraph, Place
+from sandarbha.documents.records import Block, Document, Page, Paragraph, ParagraphKind, Place
 from sandarbha.text.normalisation import LineJoiner, match_key
 from sandarbha.text.sentences import ends_sentence
 
@@ -137,7 +137,7 @@ def assemble(pages: Sequence[Page]) -> Document:
     furniture = _furniture(parts)
     joiner = LineJoiner(line for part in parts for line in part.block.lines)
 
-    def paragraph(group: Sequence[tuple[int, Block]], kind: Kind, opens_article: bool = False) -> Paragraph:
+    def paragraph(group: Sequence[tuple[int, Block]], kind: ParagraphKind, opens_article: bool = False) -> Paragraph:
         text = joiner.join(line for _, block in group for line in block.lines)
         pieces = [joiner.join(block.lines) for _, block in group] if group[1:] else []
         seams = list(accumulate(len(piece) + 1 for piece in pieces[:-1])) if " ".join(pieces) == text else []

@@ -9,7 +9,7 @@ from statistics import median
 import numpy as np
 
 from sandarbha.documents.image.preprocess import Pixels
-from sandarbha.documents.records import Box, Kind, Word
+from sandarbha.documents.records import Box, ParagraphKind, Word
 
 _MAX_NESTING = 40
 
@@ -35,7 +35,7 @@ class Line:
 @dataclass(frozen=True)
 class Column:
     lines: list[Line]
-    kind: Kind = "body"
+    kind: ParagraphKind = "body"
     is_tabular: bool = False  # each line is a row
 
 

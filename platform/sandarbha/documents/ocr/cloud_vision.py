@@ -49,7 +49,7 @@ def _words(answer: dict[str, Any], left: float, top: float) -> Iterator[tuple[Re
                 pending = []
 
 
-class Vision:
+class CloudVision:
     def signature(self, language: Language) -> str:
         if not os.environ.get(KEY_VARIABLE):
             raise UserError(f"Google Cloud Vision needs an API key. Set {KEY_VARIABLE}, on every node.")

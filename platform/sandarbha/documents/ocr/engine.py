@@ -16,7 +16,7 @@ class Reading(NamedTuple):
     confidence: float  # 0 to 100
 
 
-class Engine(Protocol):
+class OcrEngine(Protocol):
     def signature(self, language: Language) -> str:
         """Changes when results may. Raises UserError if the language cannot be read here."""
 

@@ -38,7 +38,7 @@ class Installation(NamedTuple):
 
 
 @cache
-def installed() -> Installation:
+def find_installation() -> Installation:
     if not shutil.which("tesseract"):
         raise UserError("Tesseract is not installed. Run `apt-get install tesseract-ocr` or `brew install tesseract`.")
     version, languages = (
@@ -51,7 +51,7 @@ def installed() -> Installation:
 
 @cache
 def _recogniser(model: str) -> Recogniser | None:
-    folder = installed().folder
+    folder = find_installation().folder
     try:
         return Recogniser(read_traineddata(folder / f"{model}.traineddata")) if folder else None
     except OtherNetworkError:
@@ -63,7 +63,7 @@ class Tesseract:
     time_limit_seconds: float = 120
 
     def signature(self, language: Language) -> str:
-        version, models, folder = installed()
+        version, models, folder = find_installation()
         for model in (language.tesseract, "eng"):
             if model not in models:
                 raise UserError(

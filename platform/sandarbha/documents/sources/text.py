@@ -68,7 +68,7 @@ def _is_heading(text: str, following: str) -> bool:
     return is_open and len(text) < min(_LONGEST_HEADING, len(following)) and len(split_sentences(text)) <= 2
 
 
-def read_plain(file: Location) -> Document:
+def read_text_file(file: Location) -> Document:
     text = file.read_text(MAX_TEXT_BYTES)
     if not _MARK.sub("", text).strip():
         raise UserError(f"{file}: is empty. Fetch or export it again.")

@@ -8,7 +8,7 @@ from rapidfuzz import fuzz
 
 from sandarbha.documents.image.line_detection import Strip, find_strips
 from sandarbha.documents.image.preprocess import Pixels, Surface
-from sandarbha.documents.ocr.engine import Engine
+from sandarbha.documents.ocr.engine import OcrEngine
 from sandarbha.documents.records import Word
 from sandarbha.text.languages import Language
 from sandarbha.text.normalisation import match_key
@@ -60,7 +60,7 @@ def _misspelt_fonts(words: Sequence[Word]) -> dict[str, str]:
 
 
 def _disagreement(
-    samples: dict[str, list[Line]], paper: Pixels, engine: Engine, language: Language
+    samples: dict[str, list[Line]], paper: Pixels, engine: OcrEngine, language: Language
 ) -> dict[str, tuple[int, int]]:
     """For each font, how many words that OCR is sure of are not in the layer, and out of how many."""
     lines = [(font, strip, line) for font, own in samples.items() for line in own if (strip := _ink(paper, line))]
@@ -76,7 +76,7 @@ def _disagreement(
     return counts
 
 
-def unsound_fonts(words: Sequence[Word], paper: Pixels, engine: Engine, language: Language) -> dict[str, str]:
+def unsound_fonts(words: Sequence[Word], paper: Pixels, engine: OcrEngine, language: Language) -> dict[str, str]:
     """The fonts whose text cannot be trusted, each with the reason."""
     lines, faults = _lines(words), _misspelt_fonts(words)
     by_font = {

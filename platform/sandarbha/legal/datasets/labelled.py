@@ -64,7 +64,7 @@ def _documents(file: Location) -> Iterable[Document]:
         yield Document(name, language, sentences, [" ".join(row["label"].split()) or None for row in rows])
 
 
-def with_one_spelling(documents: Sequence[Document], known: Sequence[str] = ()) -> list[Document]:
+def unify_label_spellings(documents: Sequence[Document], known: Sequence[str] = ()) -> list[Document]:
     """Labels that differ only by case or spacing take a `known` spelling, or else their commonest."""
     counts = Counter(label for document in documents for label in document.labels if label)
     spelt = {label_key(label): label for label in [*(label for label, _ in reversed(counts.most_common())), *known]}

@@ -11,15 +11,15 @@ import regex
 from sandarbha.errors import UserError
 from sandarbha.evaluation.ratings import write_sheet
 from sandarbha.evaluation.spread import Spread
-from sandarbha.files.location import Location, without_keys
-from sandarbha.files.result_folders import MANIFEST, claim
+from sandarbha.files.location import Location, without_credentials
+from sandarbha.files.result_folders import MANIFEST, claim_folder
 from sandarbha.files.tables import csv_bytes, csv_header
-from sandarbha.legal.datasets.labelled import Document, read_labelled, with_one_spelling
-from sandarbha.models.cached_map import Cluster
-from sandarbha.models.convert import prepare
+from sandarbha.legal.datasets.labelled import Document, read_labelled, unify_label_spellings
+from sandarbha.models.cached_map import LazyCluster
+from sandarbha.models.convert import prepare_encoder
 from sandarbha.models.encoder import Encoder, choose_precision
 from sandarbha.models.hub import ModelRef, find_model
-from sandarbha.models.translators.cached import OpenTranslator, translated
+from sandarbha.models.translators.cached import OpenTranslator, translate_cached
 
 KIND = "translated labelled set"
 _RATED_FOR_A_LABEL = 5
@@ -53,19 +53,21 @@ def translate_labelled(
     source: str, out: Location, languages: Sequence[str], translator: str, similarity_model: str, open_: OpenTranslator
 ) -> dict[str, Spread]:
     """Documents keep their names and rows, and so their splits. Returns table 5.1: cosines with the source."""
-    documents = with_one_spelling(read_labelled([source]))
+    documents = unify_label_spellings(read_labelled([source]))
     if len(given := {own.language for own in documents}) > 1 or given & set(languages):
         raise UserError(
-            f"{without_keys(source)}: is in {', '.join(sorted(given))}. Give one language, and others --to."
+            f"{without_credentials(source)}: is in {', '.join(sorted(given))}. Give one language, and others --to."
         )
     texts, table, rated = list(dict.fromkeys(text for own in documents for text in own.sentences)), {}, []
-    prepare(encoder := find_model(similarity_model))
-    with claim(out, KIND), Cluster() as cluster:
+    prepare_encoder(encoder := find_model(similarity_model))
+    with claim_folder(out, KIND), LazyCluster() as cluster:
         for code in languages:
             ends = (documents[0].language, code)
             written = dict(
                 zip(
-                    texts, map(cleaned, translated(texts, translator, ends, open_, out / ".kept", cluster)), strict=True
+                    texts,
+                    map(cleaned, translate_cached(texts, translator, ends, open_, out / ".kept", cluster)),
+                    strict=True,
                 )
             )
             if lost := next((text for text, own in written.items() if not own and regex.search(r"\p{L}", text)), None):
@@ -86,6 +88,10 @@ def translate_labelled(
             ]
         if not (out / "ratings.csv").is_file():  # it may hold someone's ratings
             write_sheet(out / "ratings.csv", rated)
-        made = {"source": without_keys(source), "translator": without_keys(translator), "languages": list(languages)}
+        made = {
+            "source": without_credentials(source),
+            "translator": without_credentials(translator),
+            "languages": list(languages),
+        }
         (out / MANIFEST).write_json({"kind": KIND, "format_version": 1, **made})
     return table

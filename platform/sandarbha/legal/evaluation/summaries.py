@@ -23,7 +23,7 @@ from sandarbha.legal.summaries.personas import EVERYONE
 from sandarbha.legal.summaries.summariser import Summariser
 from sandarbha.models.encoder import Encoder, choose_precision, has_gpu
 from sandarbha.models.hub import find_model
-from sandarbha.models.loading import load_tokenizer, loading
+from sandarbha.models.loading import load_tokenizer, reporting_load_errors
 from sandarbha.runtime.progress import progress_bars
 from sandarbha.text.languages import get_language
 from sandarbha.text.normalisation import words
@@ -59,7 +59,7 @@ class Intrinsic:
     def _next_sentence(self) -> tuple[Any, Any]:
         from transformers import AutoModelForNextSentencePrediction
 
-        with loading(self._bert):
+        with reporting_load_errors(self._bert):
             network = AutoModelForNextSentencePrediction.from_pretrained(
                 self._bert.name, revision=self._bert.hub_revision
             )

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from sandarbha.files.location import Location
 from sandarbha.legal.labelling.tfidf import Tfidf, letter_terms, rarities, tokens, word_terms
 from sandarbha.legal.labelling.word_vectors import read_word_vectors
-from sandarbha.models.encoder import has_gpu, unit
-from sandarbha.models.hub import ModelRef, model_record, recorded
-from sandarbha.models.retrievers import DenseModel, conventions
+from sandarbha.models.encoder import has_gpu, unit_vectors
+from sandarbha.models.hub import ModelRef, find_recorded_model, model_record
+from sandarbha.models.retrievers import DenseModel, retriever_conventions
 
 # Shares of a sentence's squared length, and then each neighbourhood's against the sentence's own.
 _SHARES = {"words": 0.5, "letters": 0.5, "encoder": 0.4, "vectors": 0.4}
@@ -44,7 +44,7 @@ class _FrozenEncoder:
     """It remembers its vectors, as folds read the same sentences."""
 
     def __init__(self, model: ModelRef, threads: int) -> None:
-        self._model, self._known = DenseModel(model, conventions(model), has_gpu(), threads), dict[str, Any]()
+        self._model, self._known = DenseModel(model, retriever_conventions(model), has_gpu(), threads), dict[str, Any]()
 
     def __call__(self, texts: list[str]) -> NDArray[Any]:
         known = self._known
@@ -110,7 +110,7 @@ class Features:
 
     @cached_property
     def _encoder(self) -> _FrozenEncoder:
-        return _frozen_encoder(recorded(self._settings["encoder"], "labeller"), self._threads)
+        return _frozen_encoder(find_recorded_model(self._settings["encoder"], "labeller"), self._threads)
 
     @cached_property
     def _tfidf(self) -> dict[str, Tfidf]:
@@ -126,7 +126,7 @@ class Features:
             found["encoder"] = self._encoder([" ".join(own) for own in words])
         if "vectors" in self._settings:
             rows = ([self._vector_rows[word] for word in own if word in self._vector_rows] for own in words)
-            found["vectors"] = unit(np.stack([self._arrays["table"][own].sum(axis=0) for own in rows]))
+            found["vectors"] = unit_vectors(np.stack([self._arrays["table"][own].sum(axis=0) for own in rows]))
         return found
 
     def design(self, documents: Documents) -> Design:
@@ -135,7 +135,7 @@ class Features:
         words, lengths = [tokens(own) for document in documents for own in document], list(map(len, documents))
         terms = {"words": word_terms, "letters": letter_terms}
         parts = {name: own(list(map(terms[name], words))) for name, own in self._tfidf.items()}
-        parts |= {name: csr_array(unit(own - self._arrays[name])) for name, own in self._dense(words).items()}
+        parts |= {name: csr_array(unit_vectors(own - self._arrays[name])) for name, own in self._dense(words).items()}
         total = sum(_SHARES[name] for name in parts)
         scaled = [own * (_SHARES[name] / total) ** 0.5 for name, own in parts.items()]
         text = hstack([*scaled, csr_array((len(words), 1))], format="csr")

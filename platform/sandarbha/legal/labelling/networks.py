@@ -14,9 +14,9 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from sandarbha.legal.labelling.tokenising import Tokeniser, Windows, open_tokeniser
 from sandarbha.models.hub import ModelRef, find_model
-from sandarbha.models.loading import dropout_settings, load_config, load_tokenizer, loading
+from sandarbha.models.loading import dropout_settings, load_config, load_tokenizer, reporting_load_errors
 from sandarbha.training.schedule import length_batches
-from sandarbha.training.seq2seq import padded
+from sandarbha.training.seq2seq import pad_batch
 
 SETTINGS, _WEIGHTS = "network.json", "head.safetensors"
 _GROUPS = 4  # of like length, in one pass. ZeRO-3 needs as many on every worker
@@ -48,7 +48,7 @@ class _Transformer(nn.Module):  # type: ignore[misc]
         super().__init__()
         logging.set_verbosity_error()  # it would list the pretraining heads that are left out
         (config := load_config(model)).update(dropout_settings(config, dropout))
-        with loading(model):
+        with reporting_load_errors(model):
             self.inner = AutoModel.from_pretrained(
                 model.name, revision=model.hub_revision, config=config, dtype=torch.float32
             )
@@ -143,8 +143,8 @@ class Network(nn.Module):  # type: ignore[misc]
         batches, found = group(np.array(list(map(len, windows)))), []
         for batch in batches:
             ids = [windows[own] for own in batch] or windows[:1]
-            mask = padded([[True] * len(own) for own in ids], False, device)
-            found.append(self.encoder(padded(ids, self.encoder.pad, device), mask)[: len(batch)])
+            mask = pad_batch([[True] * len(own) for own in ids], False, device)
+            found.append(self.encoder(pad_batch(ids, self.encoder.pad, device), mask)[: len(batch)])
         counts = torch.tensor(list(map(len, sentences)), device=device)
         owners, every = torch.repeat_interleave(counts)[np.concatenate(batches)], torch.cat(found)
         return every.new_zeros(len(sentences), every.shape[1]).index_add(0, owners, every) / counts[:, None]

@@ -18,7 +18,7 @@ def read_word_vectors(file: Location, wanted: Container[str]) -> tuple[list[str]
     if not file.is_file():
         raise UserError(f"{file}: no such file. Set word_vectors to a text file with a word and its numbers on a line.")
     found: dict[str, NDArray[np.float32]] = {}
-    with io.TextIOWrapper(file.store.open_input_stream(file.path), "utf-8-sig") as lines:
+    with io.TextIOWrapper(file.filesystem.open_input_stream(file.path), "utf-8-sig") as lines:
         try:
             for number, line in enumerate(lines, 1):
                 word, _, numbers = line.strip().partition(" ")

@@ -150,10 +150,10 @@ def _without_running_heads(pages: "Sequence[Page]") -> "list[Page]":
 def pdf_layout(file: Location, pages: "Sequence[Page]", language: str) -> Layout:
     """Its text has a block of the page on each line."""
     from sandarbha.documents.layout.assemble import assemble
-    from sandarbha.documents.reader import language_doubt
+    from sandarbha.documents.reader import language_problem
 
     document = assemble(pages := _without_running_heads(pages))
-    if doubt := language_doubt(document, pages, get_language(language)):
+    if doubt := language_problem(document, pages, get_language(language)):
         raise UserError(f"{file}: {doubt}. Give its --language, and a model that was trained on it.")
     if unread := sorted({own.places[0].page or 0 for own, why in document.set_aside if why.startswith("OCR")}):
         log.warning("%s: OCR could not read some lines, on pages %s.", file, ", ".join(map(str, unread)))

@@ -21,9 +21,9 @@ from sandarbha.models.hub import find_model
 from sandarbha.models.summariser import Seq2SeqSummariser
 from sandarbha.text.sentences import split_sentences
 
-Method = Literal["lexrank", "textrank", "stas", "lead", "abstractive"]
-Writer = Callable[[list[str]], list[str]]
-WORDS = 350
+SummaryMethod = Literal["lexrank", "textrank", "stas", "lead", "abstractive"]
+SummaryWriter = Callable[[list[str]], list[str]]
+DEFAULT_SUMMARY_WORDS = 350
 MAX_STAS_SENTENCES = 10_000
 _BART, _ENGLISH_ENCODER = "facebook/bart-large-cnn", "sentence-transformers/all-MiniLM-L6-v2"
 _CHUNK_SENTENCES = 3
@@ -61,10 +61,10 @@ class Summariser:
 
     def __init__(
         self,
-        method: Method = "lexrank",
+        method: SummaryMethod = "lexrank",
         *,
         model: str | None = None,
-        words: int = WORDS,
+        words: int = DEFAULT_SUMMARY_WORDS,
         personas: str | os.PathLike[str] | None = None,
     ) -> None:
         if model and method not in ("stas", "abstractive"):
@@ -80,7 +80,7 @@ class Summariser:
         return [own for own in self._personas if wanted_labels(own, self._personas, order.labels)] or [EVERYONE]
 
     @cached_property
-    def _writer(self) -> Writer:
+    def _writer(self) -> SummaryWriter:
         return Seq2SeqSummariser(find_model(self._model or _BART))
 
     def _ranks(self, texts: Sequence[str], language: str) -> NDArray[Any]:

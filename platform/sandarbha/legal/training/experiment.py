@@ -7,7 +7,7 @@ from functools import partial
 from sandarbha.errors import UserError
 from sandarbha.files.digest import digest
 from sandarbha.files.location import Location
-from sandarbha.legal.datasets.labelled import Document, with_one_spelling
+from sandarbha.legal.datasets.labelled import Document, unify_label_spellings
 from sandarbha.legal.evaluation.roles import gold_and_given, score_roles
 from sandarbha.legal.labelling.classical import require_classifier
 from sandarbha.legal.labelling.labeller import Labeller
@@ -16,20 +16,20 @@ from sandarbha.legal.training.splits import Splits, read_splits
 from sandarbha.legal.training.task import ClassicalTask, NeuralTask
 from sandarbha.models.hub import ModelRef
 from sandarbha.models.loading import load_config
-from sandarbha.runtime.stages import Stages
-from sandarbha.text.languages import in_table_order
+from sandarbha.runtime.stages import StageRunner
+from sandarbha.text.languages import sort_language_codes
 
 PREPARER_VERSION = 1
 
 
-def labelled_by(labeller: Labeller, documents: Sequence[Document]) -> tuple[list[str], list[str]]:
+def label_documents(labeller: Labeller, documents: Sequence[Document]) -> tuple[list[str], list[str]]:
     """The gold and the given labels. The model sees only the sentences."""
-    spelt = with_one_spelling(documents, labeller.labels)
+    spelt = unify_label_spellings(documents, labeller.labels)
     return gold_and_given(spelt, lambda own: [label for label, _ in labeller.label_sentences(own.sentences, own.name)])
 
 
 def _test(model: Location, documents: list[Document]) -> dict[str, float]:
-    return score_roles(*labelled_by(Labeller(model.uri, threads=1), documents)).headline() if documents else {}
+    return score_roles(*label_documents(Labeller(model.uri, threads=1), documents)).headline() if documents else {}
 
 
 @dataclass(frozen=True)
@@ -55,10 +55,10 @@ class LegalExperiment:
         return {split: digest(own) for split, own in self.splits.items()}
 
     def parts(self) -> dict[str, list[str]]:
-        languages = in_table_order({own.language for own in self.splits["train"]})
+        languages = sort_language_codes({own.language for own in self.splits["train"]})
         return {"+".join(languages): languages}
 
-    def tasks(self, base: ModelRef, stages: Stages, work: Location) -> dict[str, ClassicalTask | NeuralTask]:
+    def tasks(self, base: ModelRef, stages: StageRunner, work: Location) -> dict[str, ClassicalTask | NeuralTask]:
         if not self.recipe.is_neural:
             return dict.fromkeys(self.parts(), ClassicalTask(self.recipe, base, self.splits))
         own = work / digest(PREPARER_VERSION, self.recipe.model_dump(exclude={"training", "output"}), self.hashes, base)

@@ -12,15 +12,15 @@ import pyarrow as pa
 from pydantic import Field
 
 from sandarbha.errors import UserError
-from sandarbha.files.configs import Section
+from sandarbha.files.configs import ConfigSection
 from sandarbha.files.digest import digest, record_text
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import parquet_bytes, read_parquet
 from sandarbha.legal.orders.reader import ORDER_SUFFIXES, read_order
 from sandarbha.models.hub import ModelRef
-from sandarbha.models.loading import load_config, load_tokenizer, loading
-from sandarbha.runtime.stages import Stages
-from sandarbha.training.settings import LanguageCode, Places, Recipe
+from sandarbha.models.loading import load_config, load_tokenizer, reporting_load_errors
+from sandarbha.runtime.stages import StageRunner
+from sandarbha.training.settings import DataPaths, LanguageCode, Recipe
 from sandarbha.training.task import Row, Shards
 
 _GROUP = "orders"
@@ -30,8 +30,8 @@ _SHARD_ORDERS = 200
 _IGNORED = -100
 
 
-class RawOrders(Section):
-    train: Places = Field(min_length=1)
+class RawOrders(ConfigSection):
+    train: DataPaths = Field(min_length=1)
     language: LanguageCode = "en"
     max_tokens: int = Field(128, ge=16, le=512)
 
@@ -107,7 +107,7 @@ class PretrainingTask:
 
         base = self.base.on_this_node()
         loader = AutoModelForPreTraining if load_config(base).model_type == "bert" else AutoModelForMaskedLM
-        with loading(base):
+        with reporting_load_errors(base):
             return loader.from_pretrained(base.name, revision=base.hub_revision, dtype=torch.float32)
 
     def _masked(self, row: Row, chance: random.Random) -> tuple[list[int], list[int]]:
@@ -123,15 +123,15 @@ class PretrainingTask:
         import torch
         from torch.nn.functional import cross_entropy
 
-        from sandarbha.training.seq2seq import encoder_inputs, padded
+        from sandarbha.training.seq2seq import encoder_inputs, pad_batch
 
         seed = int(torch.randint(1 << 62, ())) if model.training else 0  # the dev loss always has the same masks
         ids, labels = zip(*(self._masked(row, random.Random(f"{seed} {row['ids']}")) for row in rows), strict=True)
         inputs = encoder_inputs(ids, self._tokenizer.pad_token_id, device)
         if has_pairs := bool(rows[0]["second"]):
             sides = [[0] * (row["size"] - row["second"]) + [1] * row["second"] for row in rows]
-            inputs["token_type_ids"] = padded(sides, 0, device)
-        found, wanted = model(**inputs), padded(labels, _IGNORED, device)
+            inputs["token_type_ids"] = pad_batch(sides, 0, device)
+        found, wanted = model(**inputs), pad_batch(labels, _IGNORED, device)
         loss = cross_entropy(found[0][wanted != _IGNORED].float(), wanted[wanted != _IGNORED], reduction="sum")
         if has_pairs:  # weighted as its row's masks are, so that the two means count alike
             is_random, weights = torch.tensor([(not row["follows"], row["weight"]) for row in rows], device=device).T
@@ -178,7 +178,7 @@ class PretrainingExperiment:
     def parts(self) -> dict[str, list[str]]:
         return {_GROUP: [_GROUP]}
 
-    def tasks(self, base: ModelRef, stages: Stages, work: Location) -> dict[str, PretrainingTask]:
+    def tasks(self, base: ModelRef, stages: StageRunner, work: Location) -> dict[str, PretrainingTask]:
         data = self.recipe.data
         texts = {file: work / "orders" / f"{name}-{data.language}.parquet" for name, file in self.files.items()}
         stages.map(

@@ -4,16 +4,16 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
-from sandarbha.files.configs import Section
+from sandarbha.files.configs import ConfigSection
 from sandarbha.legal.labelling.labeller import NEURAL
 from sandarbha.models.hub import ModelRef
-from sandarbha.training.settings import LanguageCode, Places, Recipe, listed
+from sandarbha.training.settings import DataPaths, LanguageCode, Recipe, split_list
 
 
-class Data(Section):
-    train: Places = Field(min_length=1)
-    dev: Places | None = None
-    test: Places | None = None
+class Data(ConfigSection):
+    train: DataPaths = Field(min_length=1)
+    dev: DataPaths | None = None
+    test: DataPaths | None = None
     split: Literal["none", "documents", "sentences"] = "none"
     fold: NonNegativeInt = 0  # the documents that are held out, or the seed of a split by sentence
     folds: int = Field(5, ge=2)
@@ -23,14 +23,16 @@ class Data(Section):
 class LegalRecipe(Recipe):
     model: str = Field("intfloat/e5-small-v2", min_length=1)
     classifier: Literal["crf", "logistic", "forest", "svm", "xgboost", "transformer", "cnn", "bilstm"] = "crf"
-    features: Annotated[list[Literal["tfidf", "vectors", "encoder", "position"]], BeforeValidator(listed)] = Field(
+    features: Annotated[list[Literal["tfidf", "vectors", "encoder", "position"]], BeforeValidator(split_list)] = Field(
         ["tfidf", "encoder", "position"], min_length=1
     )
     word_vectors: str | None = None
     context: Literal["none", "sides", "window", "document"] = "document"
     window: PositiveInt = 5  # sentences on each side
-    languages: Annotated[list[LanguageCode], BeforeValidator(listed)] = Field(default_factory=list)  # by default, all
-    transfer_to: Annotated[list[LanguageCode], BeforeValidator(listed)] = Field(default_factory=list)  # untrained
+    languages: Annotated[list[LanguageCode], BeforeValidator(split_list)] = Field(
+        default_factory=list
+    )  # by default, all
+    transfer_to: Annotated[list[LanguageCode], BeforeValidator(split_list)] = Field(default_factory=list)  # untrained
     dropout: float | None = Field(None, ge=0, lt=1)
     data: Data
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sandarbha.errors import UserError
-from sandarbha.legal.datasets.labelled import Document, read_labelled, with_one_spelling
+from sandarbha.legal.datasets.labelled import Document, read_labelled, unify_label_spellings
 from sandarbha.legal.training.recipe import Data, LegalRecipe
 from sandarbha.text.splits import SPLITS, stable_key
 
@@ -52,7 +52,7 @@ def read_splits(recipe: LegalRecipe) -> Splits:
         for own in each
         if own.language in (recipe.languages or [own.language])
     ]
-    spelt = with_one_spelling([own for _, own in marked])
+    spelt = unify_label_spellings([own for _, own in marked])
     given = {split: [own for (its, _), own in zip(marked, spelt, strict=True) if its == split] for split in SPLITS}
     held_out = {own.name for own in (*given["dev"], *given["test"])}
     train = [own for own in given["train"] if own.name not in held_out]

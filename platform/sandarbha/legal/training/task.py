@@ -24,8 +24,8 @@ from sandarbha.legal.labelling.word_vectors import read_word_vectors
 from sandarbha.legal.training.recipe import LegalRecipe
 from sandarbha.legal.training.splits import Splits, trained_labels
 from sandarbha.models.hub import ModelRef
-from sandarbha.text.languages import in_table_order
-from sandarbha.training.state import Scores
+from sandarbha.text.languages import sort_language_codes
+from sandarbha.training.state import DevScores
 from sandarbha.training.task import Row, Shards
 
 METRIC = "macro_f1"
@@ -39,7 +39,7 @@ sandarbha legal summarize order.pdf --model FOLDER
 ```"""
 
 
-def predicted(
+def gold_and_predicted(
     documents: Sequence[Document], predict: Probabilities, labels: Sequence[str]
 ) -> tuple[list[str], list[str]]:
     """The gold and the given labels. The model sees only the sentences."""
@@ -49,7 +49,7 @@ def predicted(
 def _manifest_part(recipe: LegalRecipe, splits: Splits) -> dict[str, Any]:
     counts = {split: Counter(label for own in each for label in own.labels if label) for split, each in splits.items()}
     return {
-        "languages": in_table_order({*(own.language for own in splits["train"]), *recipe.transfer_to}),
+        "languages": sort_language_codes({*(own.language for own in splits["train"]), *recipe.transfer_to}),
         "labeller": {"classifier": recipe.classifier, "context": recipe.context, "labels": trained_labels(splits)},
         "counts": counts,
         "documents": {split: sorted({own.name for own in each}) for split, each in splits.items()},
@@ -64,7 +64,7 @@ class ClassicalTask:
 
     metric = METRIC
 
-    def fit(self, folder: Path, device: Any) -> Scores:
+    def fit(self, folder: Path, device: Any) -> DevScores:
         recipe, labels = self.recipe, trained_labels(self.splits)
         threads = recipe.training.cpus_per_worker or os.cpu_count() or 1
         texts, places = [own.sentences for own in self.splits["train"]], {label: n for n, label in enumerate(labels)}
@@ -80,7 +80,8 @@ class ClassicalTask:
         dev, predict = self.splits["dev"], open_classifier(folder, recipe.classifier, threads)
         by_language = {code: [own for own in dev if own.language == code] for code in {own.language for own in dev}}
         return {
-            code: {METRIC: score_roles(*predicted(own, predict, labels)).macro_f1} for code, own in by_language.items()
+            code: {METRIC: score_roles(*gold_and_predicted(own, predict, labels)).macro_f1}
+            for code, own in by_language.items()
         }
 
     def finish(self, folder: Location) -> tuple[dict[str, Any], str]:
@@ -128,7 +129,7 @@ class NeuralTask:
             settings["words"], table = _word_table(splits["train"], recipe.word_vectors)
         tokenise, shards = open_tokeniser(settings, base), {"train": dict[str, list[Location]](), "dev": {}}
         for split, files in shards.items():
-            for code in in_table_order({own.language for own in splits[split]}):
+            for code in sort_language_codes({own.language for own in splits[split]}):
                 own = (document for document in splits[split] if document.language == code)
                 if rows := [row for document in own for row in _rows(document, settings, tokenise, labels)]:
                     files[code] = [work / f"{split}-{code}.parquet"]

@@ -13,7 +13,7 @@ from sandarbha.errors import DirectionError, UserError
 from sandarbha.files.cache import user_cache
 from sandarbha.files.digest import digest
 from sandarbha.models.hub import ModelRef
-from sandarbha.models.loading import load_config, load_tokenizer, loading
+from sandarbha.models.loading import load_config, load_tokenizer, reporting_load_errors
 from sandarbha.models.seq2seq.subwords import Subwords, load_subwords, save_subwords
 from sandarbha.text.languages import LANGUAGES, Direction, find_language
 
@@ -36,7 +36,7 @@ _DEVANAGARI_PIECE = regex.compile(r"▁?[\u0900-\u097f]{2,}")
 
 
 @dataclass(frozen=True)
-class Conventions:
+class TranslatorConventions:
     family: Family
     positions: int  # the most tokens that either side can hold
     directions: list[str]  # patterns
@@ -47,7 +47,7 @@ class Conventions:
 @dataclass(frozen=True)
 class Checkpoint:
     model: ModelRef
-    conventions: Conventions
+    conventions: TranslatorConventions
     subwords: Subwords
 
     def translates(self, direction: Direction) -> bool:
@@ -110,7 +110,7 @@ def _inspect(model: ModelRef, folder: Path) -> None:
     family = _family(model, config, tokenizer, vocabulary)
     # A model that only ever saw Devanagari has next to no pieces in the other scripts.
     native, unified = (sum(map(bool, map(kind.fullmatch, vocabulary))) for kind in (_NATIVE_PIECE, _DEVANAGARI_PIECE))
-    conventions = Conventions(
+    conventions = TranslatorConventions(
         family,
         positions=getattr(config, "max_position_embeddings", 1024),
         directions=_published_directions(model, family, config, tokenizer),
@@ -132,7 +132,7 @@ def open_checkpoint(model: ModelRef) -> Checkpoint:
     if not (model.hub_revision or Path(model.name, "config.json").is_file()):
         raise UserError(f"{model.name}: holds no finished model. Name a folder that has a config.json.")
     folder = cached_part(model, "subwords", lambda new: _inspect(model, new))
-    conventions = Conventions(**json.loads((folder / "conventions.json").read_text()))
+    conventions = TranslatorConventions(**json.loads((folder / "conventions.json").read_text()))
     if manifest:
         conventions = replace(conventions, **manifest["translator"])
     return Checkpoint(model, conventions, load_subwords(folder))
@@ -142,7 +142,7 @@ def load_network(model: ModelRef, config: Any = None) -> Any:
     import torch
     from transformers import AutoModelForSeq2SeqLM
 
-    with loading(model):
+    with reporting_load_errors(model):
         return AutoModelForSeq2SeqLM.from_pretrained(
             model.name, revision=model.hub_revision, config=config, dtype=torch.float32, trust_remote_code=False
         )

@@ -36,6 +36,6 @@ def _convert(checkpoint: Checkpoint, folder: Path) -> None:
     spec.save(str(folder))
 
 
-def converted(checkpoint: Checkpoint) -> Path:
+def converted_folder(checkpoint: Checkpoint) -> Path:
     """In float32. CTranslate2 changes the precision as it loads."""
     return cached_part(checkpoint.model, "ctranslate2", lambda new: _convert(checkpoint, new))

@@ -6,7 +6,7 @@ from sandarbha.errors import DirectionError
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import MANIFEST, MARKER
 from sandarbha.models.hub import MODEL_SET_KIND, ModelRef, find_model
-from sandarbha.models.translators.engine import Decoding, Engine
+from sandarbha.models.translators.engine import Decoding, TranslationEngine
 from sandarbha.models.translators.indictrans import IndicTrans2
 from sandarbha.models.translators.local import CheckpointEngine
 from sandarbha.models.translators.services import Google, LibreTranslate, is_service
@@ -32,7 +32,7 @@ def _member(name: str, direction: Direction) -> str:
     raise DirectionError(f"{folder}: has models for {', '.join(own.name for own in members)}, not {direction}.")
 
 
-def open_engine(name: str, direction: Direction, decoding: Decoding) -> Engine:
+def open_engine(name: str, direction: Direction, decoding: Decoding) -> TranslationEngine:
     if is_service(name):
         return Google(direction) if name.lower() == "google" else LibreTranslate(name, direction)
     model = find_model(_member(name, direction))

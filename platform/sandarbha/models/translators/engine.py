@@ -24,15 +24,15 @@ class Decoding:
             raise UserError(f"The beam is {self.beam}. Use 1 to {MAX_BEAM}.")
 
 
-class Output(NamedTuple):
+class EngineOutput(NamedTuple):
     text: str
     ended: bool = True  # false if it ran into the length limit
     read_whole: bool = True  # false if the vocabulary lacks some of the source's characters
 
 
-class Engine(Protocol):
+class TranslationEngine(Protocol):
     takes_paragraphs: bool
     limit: int  # on the size of one piece
 
     def size(self, text: str) -> int: ...
-    def translate(self, pieces: Sequence[str]) -> list[Output]: ...
+    def translate(self, pieces: Sequence[str]) -> list[EngineOutput]: ...

@@ -7,7 +7,7 @@ from pathlib import Path
 from sentencepiece import SentencePieceProcessor
 
 from sandarbha.errors import DirectionError, UserError, require_extra
-from sandarbha.models.translators.engine import Decoding, Output
+from sandarbha.models.translators.engine import Decoding, EngineOutput
 from sandarbha.models.translators.runner import Runner
 from sandarbha.text.languages import Direction
 from sandarbha.text.scripts import BLOCKS, from_devanagari, to_devanagari
@@ -72,10 +72,10 @@ class IndicTrans2:
     def size(self, text: str) -> int:
         return len(self._encode(text))
 
-    def translate(self, pieces: Sequence[str]) -> list[Output]:
+    def translate(self, pieces: Sequence[str]) -> list[EngineOutput]:
         sources = [self._tags + self._encode(piece) for piece in pieces]
         found = self._runner.search(sources, lambda _: _MAX_OUTPUT_TOKENS)
         return [
-            Output(self._decode(written), written[-1:] == ["</s>"], self._known.issuperset(source))
+            EngineOutput(self._decode(written), written[-1:] == ["</s>"], self._known.issuperset(source))
             for source, written in zip(sources, found, strict=True)
         ]

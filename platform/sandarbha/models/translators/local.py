@@ -6,8 +6,8 @@ from functools import cached_property
 from sandarbha.models.hub import ModelRef
 from sandarbha.models.seq2seq.checkpoint import open_checkpoint
 from sandarbha.models.seq2seq.codec import Codec
-from sandarbha.models.seq2seq.convert import converted
-from sandarbha.models.translators.engine import Decoding, Output
+from sandarbha.models.seq2seq.convert import converted_folder
+from sandarbha.models.translators.engine import Decoding, EngineOutput
 from sandarbha.models.translators.runner import Runner
 from sandarbha.text.languages import Direction
 
@@ -27,13 +27,13 @@ class CheckpointEngine:
 
     @cached_property
     def _runner(self) -> Runner:
-        folder = converted(open_checkpoint(self._weights))
+        folder = converted_folder(open_checkpoint(self._weights))
         return Runner(folder, self._decoding, overflows_half=self._conventions.family == "t5")
 
     def size(self, text: str) -> int:
         return len(self._codec.source_ids(text)) - self._frame
 
-    def translate(self, pieces: Sequence[str]) -> list[Output]:
+    def translate(self, pieces: Sequence[str]) -> list[EngineOutput]:
         codec = self._codec
         sources = [codec.source_ids(piece) for piece in pieces]
         # Marian never learned to avoid its padding token.
@@ -49,5 +49,7 @@ class CheckpointEngine:
             written = list(map(int, numerals))
             while written and written[0] in codec.start:
                 del written[0]
-            outputs.append(Output(codec.text(written), written[-1:] in ([codec.end], []), codec.unknown not in source))
+            outputs.append(
+                EngineOutput(codec.text(written), written[-1:] in ([codec.end], []), codec.unknown not in source)
+            )
         return outputs

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 import httpx
 
 from sandarbha.errors import DirectionError, UserError
-from sandarbha.models.cached_map import batches
-from sandarbha.models.translators.engine import Output
+from sandarbha.models.cached_map import text_batches
+from sandarbha.models.translators.engine import EngineOutput
 from sandarbha.runtime.retries import TransientError, describe_failure, response_excerpt, with_retries
 from sandarbha.text.languages import Direction
 
@@ -58,13 +58,13 @@ class _Service:
             cause = describe_failure(error)
         raise UserError(f"{self._name} did not translate ({cause}). Check the address, the key and the languages.")
 
-    def translate(self, pieces: Sequence[str]) -> list[Output]:
+    def translate(self, pieces: Sequence[str]) -> list[EngineOutput]:
         outputs = []
         with httpx.Client(headers=self._headers, timeout=300) as client:
-            for batch in batches(pieces, self.limit, self._max_texts):
+            for batch in text_batches(pieces, self.limit, self._max_texts):
                 try:
                     texts = self._texts(self._post(client, batch).json())
-                    outputs += [Output(" ".join(text.split())) for text, _ in zip(texts, batch, strict=True)]
+                    outputs += [EngineOutput(" ".join(text.split())) for text, _ in zip(texts, batch, strict=True)]
                 except (ValueError, KeyError, TypeError, AttributeError):
                     raise UserError(f"{self._name} did not answer with one translation for each text.") from None
         return outputs

@@ -8,7 +8,7 @@ from sandarbha.errors import UserError
 from sandarbha.files.digest import digest
 from sandarbha.files.formats import PAGE_SUFFIXES, TEXT_SUFFIXES
 from sandarbha.files.lines import MAX_LINES_BYTES
-from sandarbha.files.location import Location, job_remedy
+from sandarbha.files.location import Location, ray_job_hint
 from sandarbha.files.parallel import is_corpus, read_parallel
 from sandarbha.files.records import TABLE_SUFFIXES, read_fields
 from sandarbha.files.result_folders import MANIFEST
@@ -73,7 +73,7 @@ class Reader:
         if (place / BEIR_CORPUS).is_file():
             return [place / BEIR_CORPUS]
         if not (place.is_file() or place.is_folder()):
-            raise UserError(f"{place}: no such file or folder. Check the path.{job_remedy(place)}")
+            raise UserError(f"{place}: no such file or folder. Check the path.{ray_job_hint(place)}")
         suffixes = {*_PLAIN_SUFFIXES, *TABLE_SUFFIXES, *(PAGE_SUFFIXES if self.read_pages else ())}
         if place.is_file():
             if place.suffix not in suffixes:

@@ -11,8 +11,8 @@ from sandarbha.errors import UserError
 from sandarbha.files.cache import user_cache_folder
 from sandarbha.files.digest import digest
 from sandarbha.files.location import Location
-from sandarbha.models.cached_map import Work
-from sandarbha.models.translators.cached import OpenTranslator, translations_name
+from sandarbha.models.cached_map import TextFunction
+from sandarbha.models.translators.cached import OpenTranslator, translation_cache_key
 from sandarbha.retrieval.collection.documents import Text
 from sandarbha.retrieval.collection.reader import some
 from sandarbha.retrieval.collection.verses import Passage
@@ -73,10 +73,10 @@ class QueryTranslator:
 
     def __init__(self, translator: str, language: str, open_: OpenTranslator) -> None:
         self._open = partial(open_, translator, "en", language)
-        self._folder = Location.of(user_cache_folder() / "queries" / translations_name(translator, "en", language))
+        self._folder = Location.of(user_cache_folder() / "queries" / translation_cache_key(translator, "en", language))
 
     @cached_property
-    def _translate(self) -> Work:
+    def _translate(self) -> TextFunction:
         return self._open()
 
     def __call__(self, query: str) -> str:

@@ -8,15 +8,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from sandarbha.errors import UserError
-from sandarbha.evaluation.metric import Mean, paired_bootstrap
-from sandarbha.files.location import Location, without_keys
+from sandarbha.evaluation.metric import MeanMetric, paired_bootstrap
+from sandarbha.files.location import Location, without_credentials
 from sandarbha.files.records import read_fields
 from sandarbha.files.result_folders import MARKER, read_manifest
 from sandarbha.retrieval.array_store import local_version
 from sandarbha.retrieval.collection.reader import BEIR_CORPUS, Reader
 from sandarbha.retrieval.evaluation.judgements import Judgements, Ranking, read_judgements, read_run, trec_id
 from sandarbha.retrieval.evaluation.metrics import query_metrics
-from sandarbha.retrieval.index.document_store import INDEX_FORMAT, INDEX_KIND, Shelf
+from sandarbha.retrieval.index.document_store import INDEX_FORMAT, INDEX_KIND, DocumentStore
 from sandarbha.retrieval.index.search import Index, QueryError
 from sandarbha.runtime.progress import progress_bars
 
@@ -55,7 +55,7 @@ def _known_ids(corpus: Location | None, qrels: Location, columns: Mapping[str, s
             return None
         ids = [row["id"] for row in read_fields(file, {"id": ["id"]}, ["id"])]
     elif (corpus / MARKER).is_file() and (corpus / MARKER).read_text() == INDEX_KIND:
-        ids = Shelf(local_version(corpus, read_manifest(corpus, INDEX_KIND, INDEX_FORMAT))).ids
+        ids = DocumentStore(local_version(corpus, read_manifest(corpus, INDEX_KIND, INDEX_FORMAT))).ids
     else:
         ids = [text.id for text in Reader(scheme="iast", columns=columns).read(corpus)]
     return set(map(trec_id, ids))
@@ -64,11 +64,15 @@ def _known_ids(corpus: Location | None, qrels: Location, columns: Mapping[str, s
 def _by_query(name: str, judged: Judgements) -> list[dict[str, float]]:
     run = read_run(Location.of(name))
     if not (answered := len(judged.keys() & run.keys())):
-        raise UserError(f"{without_keys(name)}: has none of the judged queries, such as {next(iter(judged))!r}.")
+        raise UserError(f"{without_credentials(name)}: has none of the judged queries, such as {next(iter(judged))!r}.")
     if answered < len(judged):
-        log.warning("%s: lacks %d of the judged queries, which score 0.", without_keys(name), len(judged) - answered)
+        log.warning(
+            "%s: lacks %d of the judged queries, which score 0.", without_credentials(name), len(judged) - answered
+        )
     if not {own for grades in judged.values() for own in grades} & {own for found in run.values() for own in found}:
-        log.warning("%s: has none of the judged documents. Check that they have the same ids.", without_keys(name))
+        log.warning(
+            "%s: has none of the judged documents. Check that they have the same ids.", without_credentials(name)
+        )
     return [query_metrics(run.get(query, {}), grades) for query, grades in judged.items()]
 
 
@@ -86,6 +90,6 @@ def evaluate_runs(
     each, scores = [_by_query(name, judged) for name in names], []
     for metric in each[0][0]:
         statistics = [np.array([(100 * own[metric], 1) for own in queries]) for queries in each]
-        for name, estimate in zip(names, paired_bootstrap(Mean(), statistics), strict=True):
-            scores.append(RunScore(without_keys(name), metric, len(judged), *estimate))
+        for name, estimate in zip(names, paired_bootstrap(MeanMetric(), statistics), strict=True):
+            scores.append(RunScore(without_credentials(name), metric, len(judged), *estimate))
     return scores

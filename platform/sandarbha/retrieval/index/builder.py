@@ -13,16 +13,16 @@ import numpy as np
 from sandarbha.errors import UserError
 from sandarbha.files.digest import digest
 from sandarbha.files.location import Location
-from sandarbha.files.result_folders import MANIFEST, claim, read_manifest
-from sandarbha.models.cached_map import Cluster
-from sandarbha.models.translators.cached import OpenTranslator, translated
+from sandarbha.files.result_folders import MANIFEST, claim_folder, read_manifest
+from sandarbha.models.cached_map import LazyCluster
+from sandarbha.models.translators.cached import OpenTranslator, translate_cached
 from sandarbha.retrieval.array_store import local_version, new_version, save_arrays
 from sandarbha.retrieval.collection.documents import Text, joined, span_starts
 from sandarbha.retrieval.collection.reader import Reader, some
 from sandarbha.retrieval.collection.scans import read_scans
 from sandarbha.retrieval.collection.translations import with_supplied, with_translations
-from sandarbha.retrieval.index.document_store import INDEX_FORMAT, INDEX_KIND, Shelf, write_shelf
-from sandarbha.retrieval.index.plan import Plan, make_plan
+from sandarbha.retrieval.index.document_store import INDEX_FORMAT, INDEX_KIND, DocumentStore, write_document_store
+from sandarbha.retrieval.index.plan import IndexPlan, plan_index
 from sandarbha.retrieval.index.settings import IndexSettings
 from sandarbha.retrieval.scorers.bm25 import write_bm25
 from sandarbha.retrieval.scorers.names import write_sounds
@@ -30,7 +30,7 @@ from sandarbha.retrieval.scorers.neural import MAX_LATE_CHARACTERS, embedded, wr
 from sandarbha.retrieval.scorers.psq import write_psq
 from sandarbha.retrieval.scorers.query_likelihood import Layout
 from sandarbha.text.languages import get_language
-from sandarbha.text.phonetic_keys import letter_key
+from sandarbha.text.phonetic_keys import phonetic_key
 from sandarbha.text.scripts import count_letters
 
 log = logging.getLogger(__name__)
@@ -52,19 +52,19 @@ def _merged(earlier: Sequence[Text], given: Sequence[Text]) -> list[Text]:
     return list(by_id.values())
 
 
-def _check(texts: Sequence[Text], plan: Plan) -> None:
+def _check(texts: Sequence[Text], plan: IndexPlan) -> None:
     characters = sum(len(own.text) for text in texts for own in text.passages)
     if characters > (limit := MAX_LATE_CHARACTERS if "late" in plan.models else MAX_CHARACTERS):
         raise UserError(f"The collection has {characters:,} characters, and the limit is {limit:,}. Make two indexes.")
     sample = " ".join(text.plain(plan.language)[0] for text in texts[:: len(texts) // 100 + 1])
     language, letters = get_language(plan.language), count_letters(sample)
-    if plan.lexicon and not letter_key(sample):
+    if plan.lexicon and not phonetic_key(sample):
         raise UserError(f"The texts are in the {letters.most_common(1)[0][0]} script, not {language.name}.")
 
 
-def _write(local: Path, texts: Sequence[Text], plan: Plan, kept: Location, cluster: Cluster) -> dict[str, int]:
+def _write(local: Path, texts: Sequence[Text], plan: IndexPlan, kept: Location, cluster: LazyCluster) -> dict[str, int]:
     plain = [text.plain(plan.language) for text in texts]
-    keys = [letter_key(passage, plan.language == "sa") for own in plain for passage in own]
+    keys = [phonetic_key(passage, plan.language == "sa") for own in plain for passage in own]
     owners = (text.id for text in texts for _ in text.passages)
     if plan.lexicon and (unread := [name for name, key in zip(owners, keys, strict=True) if not key]):
         where = some(list(dict.fromkeys(unread)))
@@ -85,7 +85,7 @@ def _write(local: Path, texts: Sequence[Text], plan: Plan, kept: Location, clust
             else:
                 write_late(local / kind, vectors)
     save_arrays(local, spans=np.array([*starts, len(keys)]))
-    write_shelf(local, texts, keys)
+    write_document_store(local, texts, keys)
     write_sounds(local / "sounds", keys, plan.language)
     if plan.lexicon:
         shutil.copytree(plan.lexicon.folder, local / "lexicon")
@@ -95,21 +95,21 @@ def _write(local: Path, texts: Sequence[Text], plan: Plan, kept: Location, clust
     return {"documents": len(texts), "passages": len(keys), "spans": len(starts)}
 
 
-def build(
+def write_index(
     sources: Sequence[str | os.PathLike[str]], folder: Location, settings: IndexSettings, open_: OpenTranslator
 ) -> dict[str, Any]:
     is_new = settings.fresh or not (folder / MANIFEST).is_file()
-    make_plan(settings, folder, None if is_new else read_manifest(folder, INDEX_KIND, INDEX_FORMAT))  # to fail early
-    with claim(folder, INDEX_KIND), Cluster(settings.cpus, settings.gpus) as cluster:
+    plan_index(settings, folder, None if is_new else read_manifest(folder, INDEX_KIND, INDEX_FORMAT))  # to fail early
+    with claim_folder(folder, INDEX_KIND), LazyCluster(settings.cpus, settings.gpus) as cluster:
         earlier = None if settings.fresh or not (folder / MANIFEST).is_file() else (folder / MANIFEST).read_json()
-        plan, kept = make_plan(settings, folder, earlier), folder / "kept"
+        plan, kept = plan_index(settings, folder, earlier), folder / "kept"
         scans = partial(read_scans, language=plan.language, kept=kept / "pages", on=cluster)
         reading, given = dict(earlier["reading"] if earlier else {}), []
         for source in map(Location.of, sources):
             now = settings.model_dump(include={"scheme", "split", "columns"}, exclude_defaults=True)
             reading[str(source)] = reading.get(str(source), {}) | now
             given += Reader(plan.language, read_pages=scans, **reading[str(source)]).read(source)
-        shelf = Shelf(local_version(folder, earlier)) if earlier else None
+        shelf = DocumentStore(local_version(folder, earlier)) if earlier else None
         texts = _merged([shelf.text(own) for own in range(len(shelf.ids))] if shelf else [], given)
         _check(texts, plan)
         if settings.translations:
@@ -119,7 +119,9 @@ def build(
             texts = with_supplied(texts, english.read(Location.of(settings.translations)))
         if plan.route == "document":
             ends, name = (plan.language, "en"), plan.translator or ""
-            translate = partial(translated, translator=name, ends=ends, open_=open_, kept=kept / "english", on=cluster)
+            translate = partial(
+                translate_cached, translator=name, ends=ends, open_=open_, kept=kept / "english", on=cluster
+            )
             texts = with_translations(texts, plan.language, translate if name else None)
         by_source: dict[str, list[str]] = {}
         for text in texts:

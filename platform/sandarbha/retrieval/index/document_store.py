@@ -18,7 +18,7 @@ _DOCUMENTS, _PASSAGES = "documents.parquet", "passages.parquet"
 _DOCUMENT_FIELDS, _PASSAGE_FIELDS = ("id", "title", "scheme", "source"), ("text", "reference", "translation")
 
 
-def write_shelf(folder: Path, texts: Sequence[Text], keys: Sequence[str]) -> None:
+def write_document_store(folder: Path, texts: Sequence[Text], keys: Sequence[str]) -> None:
     documents = {name: pa.array([getattr(text, name) for text in texts], pa.string()) for name in _DOCUMENT_FIELDS}
     passages = {name: [getattr(own, name) for text in texts for own in text.passages] for name in _PASSAGE_FIELDS}
     documents["passages"] = [len(text.passages) for text in texts]
@@ -26,7 +26,7 @@ def write_shelf(folder: Path, texts: Sequence[Text], keys: Sequence[str]) -> Non
     (folder / _PASSAGES).write_bytes(parquet_bytes(pa.table(passages | {"letters": list(map(len, keys))})))
 
 
-class Shelf:
+class DocumentStore:
     def __init__(self, folder: Path) -> None:
         self._documents = read_parquet(Location.of(folder / _DOCUMENTS)).to_pydict()
         self._passages = read_parquet(Location.of(folder / _PASSAGES))

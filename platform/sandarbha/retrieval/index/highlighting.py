@@ -10,7 +10,7 @@ from sandarbha.retrieval.scorers.lexical import Lexical, Terms
 from sandarbha.retrieval.scorers.spelling import sounds
 from sandarbha.text.english import stem
 from sandarbha.text.normalisation import word_spans
-from sandarbha.text.phonetic_keys import letter_key
+from sandarbha.text.phonetic_keys import phonetic_key
 from sandarbha.text.romanisation import Scheme, in_devanagari
 
 Span = tuple[int, int]
@@ -31,7 +31,7 @@ def matching_words(
     # Keys join and drop letters, so each word's end is found by the key up to it.
     is_devanagari = in_devanagari(text, scheme) == text
     heads = (text[:end] for _, end in written_words(text))
-    prefixes = [letter_key(own if is_devanagari else in_devanagari(own, scheme), sanskrit) for own in heads]
+    prefixes = [phonetic_key(own if is_devanagari else in_devanagari(own, scheme), sanskrit) for own in heads]
     marked: list[set[int]] = []
     heard = [len(sounds(key).replace(" ", "")) for key in prefixes]
     start, end = lexical.names.starts[passage : passage + 2].tolist()

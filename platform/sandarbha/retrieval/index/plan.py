@@ -4,9 +4,9 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from sandarbha.errors import UserError
-from sandarbha.files.location import Location, without_keys
-from sandarbha.models.hub import ModelRef, find_model, model_record, recorded
-from sandarbha.models.retrievers import Conventions, conventions
+from sandarbha.files.location import Location, without_credentials
+from sandarbha.models.hub import ModelRef, find_model, find_recorded_model, model_record
+from sandarbha.models.retrievers import RetrieverConventions, retriever_conventions
 from sandarbha.retrieval.array_store import local_version
 from sandarbha.retrieval.index.settings import SPAN_CHARACTERS, IndexSettings, Route
 from sandarbha.retrieval.lexicon.table import Lexicon, open_lexicon
@@ -17,16 +17,16 @@ _NOTHING_TO_SEARCH_WITH = """An index needs a lexicon, a model or translations. 
   sandarbha lexicon train data/itihasa --out lexicon
 and give --lexicon lexicon. Or give --model, such as sentence-transformers/LaBSE or one from `sandarbha train`."""
 
-Models = dict[str, tuple[ModelRef, Conventions]]  # by kind
+Models = dict[str, tuple[ModelRef, RetrieverConventions]]  # by kind
 
 
-def recorded_model(record: dict[str, Any], name: str | None = None) -> tuple[ModelRef, Conventions]:
+def recorded_model(record: dict[str, Any], name: str | None = None) -> tuple[ModelRef, RetrieverConventions]:
     """The model that made an index's vectors. `name` is where it is now, if it has moved."""
-    return recorded(record, "index", name), Conventions(**record["conventions"])
+    return find_recorded_model(record, "index", name), RetrieverConventions(**record["conventions"])
 
 
 @dataclass(frozen=True)
-class Plan:
+class IndexPlan:
     language: str
     route: Route
     translator: str | None
@@ -45,14 +45,14 @@ class Plan:
         models = {
             kind: model_record(model) | {"conventions": asdict(own)} for kind, (model, own) in self.models.items()
         }
-        config["translator"] = self.translator and without_keys(self.translator)
+        config["translator"] = self.translator and without_credentials(self.translator)
         return {"config": config, "lexicon": self.lexicon_record, "models": models}
 
 
 def _models(settings: IndexSettings, records: dict[str, Any]) -> Models:
     models: Models = {}
     for name in settings.models:
-        own = conventions(model := find_model(name), settings.pooling)
+        own = retriever_conventions(model := find_model(name), settings.pooling)
         if own.kind in models:
             raise UserError(f"{name} and {models[own.kind][0].name} are models of one kind. Give one of them.")
         models[own.kind] = model, own
@@ -61,7 +61,7 @@ def _models(settings: IndexSettings, records: dict[str, Any]) -> Models:
     return {kind: recorded_model(record) for kind, record in records.items() if kind not in models} | models
 
 
-def make_plan(settings: IndexSettings, folder: Location, earlier: dict[str, Any] | None) -> Plan:
+def plan_index(settings: IndexSettings, folder: Location, earlier: dict[str, Any] | None) -> IndexPlan:
     lexicon, record, before = None, None, earlier["config"] if earlier else {}
     if settings.lexicon:
         lexicon, manifest = open_lexicon(Location.of(settings.lexicon))
@@ -80,7 +80,7 @@ def make_plan(settings: IndexSettings, folder: Location, earlier: dict[str, Any]
         route = "document"
     if route == "query" and settings.translations:
         raise UserError("On the query route, give the queries' translations to `search --translations`.")
-    for name, now in (("language", language), ("translator", translator and without_keys(translator))):
+    for name, now in (("language", language), ("translator", translator and without_credentials(translator))):
         if before.get(name) not in (None, now):
             raise UserError(
                 f"{folder}: was built with the {name} {before[name]}, not {now}. To change it, give --fresh."
@@ -88,7 +88,7 @@ def make_plan(settings: IndexSettings, folder: Location, earlier: dict[str, Any]
     models = _models(settings, earlier["models"] if earlier else {})
     characters = settings.span_characters or before.get("span_characters") or SPAN_CHARACTERS
     approximate = before.get("approximate") if settings.approximate is None else settings.approximate
-    plan = Plan(language, route, translator, characters, approximate, lexicon, record, models)
+    plan = IndexPlan(language, route, translator, characters, approximate, lexicon, record, models)
     if not (lexicon or models or plan.has_bm25):
         raise UserError(_NOTHING_TO_SEARCH_WITH)
     return plan

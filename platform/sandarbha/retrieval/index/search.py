@@ -12,12 +12,12 @@ from sandarbha.errors import UserError
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import read_manifest
 from sandarbha.models.hub import ModelRef, find_model
-from sandarbha.models.retrievers import Conventions, conventions, scoring_model
+from sandarbha.models.retrievers import RetrieverConventions, load_scoring_model, retriever_conventions
 from sandarbha.models.translators.cached import OpenTranslator
 from sandarbha.retrieval.array_store import local_version, open_arrays
 from sandarbha.retrieval.collection.documents import Text
 from sandarbha.retrieval.collection.translations import QueryTranslator
-from sandarbha.retrieval.index.document_store import INDEX_FORMAT, INDEX_KIND, Shelf
+from sandarbha.retrieval.index.document_store import INDEX_FORMAT, INDEX_KIND, DocumentStore
 from sandarbha.retrieval.index.highlighting import Span, matching_stems, matching_words, written_words
 from sandarbha.retrieval.index.plan import recorded_model
 from sandarbha.retrieval.lexicon.table import Lexicon
@@ -26,7 +26,7 @@ from sandarbha.retrieval.scorers.fusion import Scores, best_first, fused
 from sandarbha.retrieval.scorers.lexical import Lexical, Terms, is_indic
 from sandarbha.retrieval.scorers.neural import Dense, Late, Reranker, Spans
 from sandarbha.retrieval.scorers.query_likelihood import Layout
-from sandarbha.text.english import spelt_words, stems
+from sandarbha.text.english import split_words, stems
 from sandarbha.text.romanisation import Scheme, in_devanagari, in_iast
 
 MAX_QUERY_CHARACTERS = 5000
@@ -66,12 +66,12 @@ class Index:
         models: Sequence[str],
         translator: str | None,
         open_translator: OpenTranslator,
-        load_model: Callable[[str, ModelRef, Conventions], Any] = scoring_model,
+        load_model: Callable[[str, ModelRef, RetrieverConventions], Any] = load_scoring_model,
     ) -> None:
         self._load_model = load_model
         self.manifest = read_manifest(folder, INDEX_KIND, INDEX_FORMAT)
         self._folder, config = local_version(folder, self.manifest), self.manifest["config"]
-        self._language, self._route, self._shelf = config["language"], config["route"], Shelf(self._folder)
+        self._language, self._route, self._shelf = config["language"], config["route"], DocumentStore(self._folder)
         lexicon = Lexicon(self._folder / "lexicon") if self.manifest["lexicon"] else None
         self._lexical = Lexical(self._folder, Layout(self._shelf.starts, self._shelf.letters), self._language, lexicon)
         self._spans = Spans(open_arrays(self._folder, "spans")[0], self._shelf.starts)
@@ -88,7 +88,7 @@ class Index:
     def _find_models(self, names: Sequence[str], folder: Location) -> dict[str, Any]:
         records, found = self.manifest["models"], {}
         for name in names:
-            own = conventions(model := find_model(name))
+            own = retriever_conventions(model := find_model(name))
             kind = "dense" if own.kind == "late" and "late" not in records else own.kind
             if kind != "rerank" and kind not in records:
                 raise UserError(f"{folder}: was not built with a model like {name}. Give it to `index build --model`.")
@@ -168,7 +168,7 @@ class Index:
     def _scores(self, query: str, translation: str | None) -> tuple[Scores, Terms | None]:
         if len(query) > MAX_QUERY_CHARACTERS:
             raise QueryError(f"The query is over the limit of {MAX_QUERY_CHARACTERS:,} characters.")
-        if not spelt_words(query):
+        if not split_words(query):
             raise QueryError("The query is empty. Give a question, a name or a line of the text.")
         scorers, parts, terms = self._scorers_for(query), {}, None
         asked = self._as_asked(query, translation) if scorers.keys() - {"psq", "names"} else query

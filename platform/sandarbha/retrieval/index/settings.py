@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from sandarbha.files.configs import OneOrMore, Section
+from sandarbha.files.configs import ConfigSection, OneOrMore
 from sandarbha.text.languages import get_language
 from sandarbha.text.romanisation import Scheme
 
@@ -12,7 +12,7 @@ Route = Literal["direct", "document", "query"]
 SPAN_CHARACTERS = 300
 
 
-class IndexSettings(Section):
+class IndexSettings(ConfigSection):
     """What is not set stays as the index has it."""
 
     lexicon: str | None = None

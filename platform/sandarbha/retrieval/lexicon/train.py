@@ -17,17 +17,17 @@ import regex
 from numpy.typing import NDArray
 
 from sandarbha.errors import UserError
-from sandarbha.files.location import Location, without_keys
+from sandarbha.files.location import Location, without_credentials
 from sandarbha.files.parallel import read_parallel
-from sandarbha.files.result_folders import claim, parquet_bytes
+from sandarbha.files.result_folders import claim_folder, parquet_bytes
 from sandarbha.retrieval.array_store import new_version, save_arrays
 from sandarbha.retrieval.collection.schemes import common_scheme
 from sandarbha.retrieval.lexicon.ngrams import GRAM_LENGTHS, gram_counts, packed_grams
 from sandarbha.retrieval.lexicon.table import LEXICON_FORMAT, LEXICON_KIND, TERMS
 from sandarbha.runtime.progress import progress_bars
 from sandarbha.text.english import stem, stems
-from sandarbha.text.languages import get_language, in_table_order
-from sandarbha.text.phonetic_keys import letter_key
+from sandarbha.text.languages import get_language, sort_language_codes
+from sandarbha.text.phonetic_keys import phonetic_key
 from sandarbha.text.romanisation import Scheme, from_roman, is_roman
 from sandarbha.text.scripts import BLOCKS
 
@@ -64,12 +64,14 @@ def _read_pairs(source: str, language: str | None) -> _Pairs:
             for code in row.texts.keys() - {"en"}:
                 sentences = [own for own in row.sentence_pairs if code in own and "en" in own]
                 by_language[code] += [(own[code], own["en"]) for own in sentences or [row.texts]]
-    codes = [code for code in in_table_order(by_language) if get_language(code).script in BLOCKS]
+    codes = [code for code in sort_language_codes(by_language) if get_language(code).script in BLOCKS]
     if not codes or (language and language not in codes):
         wanted = get_language(language).name if language else "an Indic language"
-        raise UserError(f"{without_keys(source)}: has no train rows in English and {wanted}. Name its columns en, sa.")
+        raise UserError(
+            f"{without_credentials(source)}: has no train rows in English and {wanted}. Name its columns en, sa."
+        )
     if len(codes) > 1 and not language:
-        raise UserError(f"{without_keys(source)}: has {', '.join(codes)}. Choose one with --language.")
+        raise UserError(f"{without_credentials(source)}: has {', '.join(codes)}. Choose one with --language.")
     sources, english = zip(*by_language[language or codes[0]], strict=True)
     return _Pairs(language or codes[0], list(sources), list(english), left_out)
 
@@ -130,16 +132,16 @@ def train_lexicon(
     source, folder = os.fspath(pairs), Location.of(out)
     code, sources, english, left_out = _read_pairs(source, language and get_language(language).code)
     if code == "sa" and (roman := [text for text in sources if is_roman(text)]):
-        scheme = scheme or common_scheme(" ".join(roman[:100]), without_keys(source))
+        scheme = scheme or common_scheme(" ".join(roman[:100]), without_credentials(source))
         sources = [from_roman(text, scheme) if is_roman(text) else text for text in sources]
-    keys = [letter_key(text, code == "sa") for text in sources]
+    keys = [phonetic_key(text, code == "sa") for text in sources]
     least = 2 if len(keys) >= _MANY_PAIRS else 1
     vocabulary, (uses, capitalised) = _vocabulary(keys, 2 * least - 1), _uses(english)
     if not (len(vocabulary) and uses):
         raise UserError(
-            f"{without_keys(source)}: has no words in one language. Check that the columns are not swapped."
+            f"{without_credentials(source)}: has no words in one language. Check that the columns are not swapped."
         )
-    with claim(folder, LEXICON_KIND), progress_bars() as progress:
+    with claim_folder(folder, LEXICON_KIND), progress_bars() as progress:
         fit = _Fit(vstack([gram_counts(chunk, vocabulary) for chunk in _chunks(keys)], format="csr"), least)
         wanted = sorted(term for term, rows in uses.items() if len(rows) >= least)
         fitted = ((term, fit.rates(uses[term])) for term in progress.track(wanted, description="Learning words"))
@@ -150,7 +152,7 @@ def train_lexicon(
             "format_version": LEXICON_FORMAT,
             "language": code,
             "config": {"gram_lengths": GRAM_LENGTHS, "rounds": _ROUNDS, "damping": _DAMPING},
-            "inputs": {without_keys(source): hashlib.sha256("\n".join(keys + english).encode()).hexdigest()},
+            "inputs": {without_credentials(source): hashlib.sha256("\n".join(keys + english).encode()).hexdigest()},
             "counts": {"pairs": len(keys), "terms": len(table), "grams": len(grams), "entries": len(columns)},
             "left_out": dict(left_out),
         }

@@ -9,7 +9,7 @@ import numpy as np
 
 from sandarbha.retrieval.scorers.fusion import Scores
 from sandarbha.text.english import stems
-from sandarbha.text.phonetic_keys import letter_key
+from sandarbha.text.phonetic_keys import phonetic_key
 
 K1, B = 1.5, 0.75  # rank-bm25's
 _GRAM = 5
@@ -17,7 +17,7 @@ _GRAM = 5
 
 def bm25_terms(text: str, language: str) -> list[str]:
     terms = [term for term in stems(text) if term[0] < "\u0900" or term[0] > "\u0d7f"]
-    key = "" if text.isascii() else f" {letter_key(text, language == 'sa')} "
+    key = "" if text.isascii() else f" {phonetic_key(text, language == 'sa')} "
     short = [f"_{key}"] if 2 < len(key) < _GRAM else []
     return terms + short + [f"_{key[start : start + _GRAM]}" for start in range(len(key) - _GRAM + 1)]
 

@@ -14,7 +14,7 @@ from sandarbha.retrieval.scorers.psq import Psq
 from sandarbha.retrieval.scorers.query_likelihood import Layout, Postings
 from sandarbha.retrieval.scorers.spelling import other_spellings, roman_key, sounds
 from sandarbha.text.english import is_english, stem
-from sandarbha.text.phonetic_keys import letter_key
+from sandarbha.text.phonetic_keys import phonetic_key
 from sandarbha.text.romanisation import ASCII_SCHEMES, Scheme, from_roman, has_diacritics
 
 _ALSO_TRANSLATED = 0.4  # the weight of a name's sound when the lexicon knows the name too
@@ -77,7 +77,7 @@ class Lexical:
         return [sound for piece in pieces for sound in self._sounds(piece, exact, False, False, weight / 2)]
 
     def _indic_sounds(self, text: str) -> list[Sound]:
-        words = dict.fromkeys(letter_key(text, self._language == "sa").split())
+        words = dict.fromkeys(phonetic_key(text, self._language == "sa").split())
         return [sound for word in words for sound in self._sounds(word, True, False, True, 1.0)]
 
     def _without_schemes(self, query: str) -> str:
@@ -88,7 +88,7 @@ class Lexical:
             return word[0] if in_english and not _SCHEME_MARK.search(word[0]) else from_roman(word[0], scheme)
 
         def support(reading: str) -> float:
-            words = letter_key(reading).split()
+            words = phonetic_key(reading).split()
             found = (self.names.find(word[:MAX_WORD_LETTERS], True) for word in words if len(word) > 1)
             return sum(own.best**0.5 * own.length for own in found) - len(_ROMAN_WORD.findall(reading))
 

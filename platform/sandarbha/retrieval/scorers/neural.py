@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from sandarbha.errors import UserError
 from sandarbha.files.digest import digest
 from sandarbha.files.location import Location
-from sandarbha.models.cached_map import Cluster, Kept, Work, batches
-from sandarbha.models.convert import prepare
+from sandarbha.models.cached_map import CachedMap, LazyCluster, TextFunction, text_batches
+from sandarbha.models.convert import prepare_encoder
 from sandarbha.models.hub import ModelRef
-from sandarbha.models.retrievers import Conventions, CrossModel, DenseModel, LateModel
+from sandarbha.models.retrievers import CrossEncoderModel, DenseModel, LateInteractionModel, RetrieverConventions
 from sandarbha.retrieval.array_store import open_arrays, save_arrays
 from sandarbha.retrieval.scorers.fusion import Scores, best_first
 
@@ -47,9 +47,9 @@ class Spans:
         )
 
 
-def _embedder(model: ModelRef, own: Conventions, gpu: bool) -> Work:
+def _embedder(model: ModelRef, own: RetrieverConventions, gpu: bool) -> TextFunction:
     """Its values are a width, and then the vectors."""
-    network = DenseModel(model, own, gpu, 1) if own.kind == "dense" else LateModel(model, gpu, 1)
+    network = DenseModel(model, own, gpu, 1) if own.kind == "dense" else LateInteractionModel(model, gpu, 1)
     kind = np.float32 if own.kind == "dense" else np.float16
     return lambda texts: [
         np.append(each.shape[-1], each).astype(kind).tobytes() for each in network.vectors(texts, False)
@@ -57,14 +57,14 @@ def _embedder(model: ModelRef, own: Conventions, gpu: bool) -> Work:
 
 
 def embedded(
-    texts: Sequence[str], model: ModelRef, own: Conventions, kept: Location, on: Cluster
+    texts: Sequence[str], model: ModelRef, own: RetrieverConventions, kept: Location, on: LazyCluster
 ) -> list[NDArray[Any]]:
-    store = Kept(kept / digest(model.name, model.revision, own))
+    store = CachedMap(kept / digest(model.name, model.revision, own))
     if missing := store.missing(texts):
         if own.kind == "dense":
-            prepare(model)
+            prepare_encoder(model)
         load = partial(_embedder, model, own, on.stages.gpus > 0)
-        store.make("Embedding", on.stages, model.place, load, list(batches(missing, *_BATCH)))
+        store.make("Embedding", on.stages, model.source, load, list(text_batches(missing, *_BATCH)))
     values = (np.frombuffer(value, np.float32 if own.kind == "dense" else np.float16) for value in store.read(texts))
     return [value[1:].reshape(-1, int(value[0])) for value in values]
 
@@ -112,7 +112,7 @@ class Dense:
 class Late:
     """MaxSim (Khattab and Zaharia, 2020), over every span."""
 
-    def __init__(self, folder: Path, spans: Spans, model: LateModel) -> None:
+    def __init__(self, folder: Path, spans: Spans, model: LateInteractionModel) -> None:
         self._vectors, self._starts = open_arrays(folder, "vectors", "starts")
         self._spans, self._model = spans, model
 
@@ -130,7 +130,7 @@ class Late:
 class Reranker:
     """`text` gives a span's."""
 
-    def __init__(self, spans: Spans, model: CrossModel, text: Callable[[int], str]) -> None:
+    def __init__(self, spans: Spans, model: CrossEncoderModel, text: Callable[[int], str]) -> None:
         self._spans, self._model, self._text = spans, model, text
 
     def _crossed(self, query: str, chosen: NDArray[Any]) -> Scores:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sandarbha.text.phonetic_keys import LETTERS, VOWELS
-from sandarbha.text.romanisation import plain_iast
+from sandarbha.text.romanisation import normalise_iast
 
 WORD_START = 64  # added to a letter's code
 CODES = {letter: code for code, letter in enumerate(LETTERS, 1)}
@@ -62,7 +62,7 @@ def sounds(key: str) -> str:
 
 def roman_key(word: str, exact: bool) -> str:
     """The key of a word in IAST if `exact`, and else in everyday spelling, such as Krishna or Krsna."""
-    word = plain_iast(word)
+    word = normalise_iast(word)
     key = _ROMAN_LETTER.sub(lambda found: _ROMAN[found[0]], word if exact else word.replace("ch", "c"))
     key = _NOT_A_LETTER.sub("", unicodedata.normalize("NFD", key))
     return _NASAL.sub("M", _BARE_R.sub("f", key))

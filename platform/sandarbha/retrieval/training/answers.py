@@ -5,10 +5,10 @@ from functools import partial
 
 from sandarbha.files.digest import digest
 from sandarbha.files.location import Location
-from sandarbha.models.cached_map import Kept, Work, batches
+from sandarbha.models.cached_map import CachedMap, TextFunction, text_batches
 from sandarbha.models.hub import ModelRef, find_model
 from sandarbha.models.language_model import LanguageModel
-from sandarbha.runtime.stages import Stages
+from sandarbha.runtime.stages import StageRunner
 from sandarbha.text.english import stems
 
 _CONTEXT_CHARACTERS = 1200
@@ -30,18 +30,18 @@ def context(spans: Sequence[str], query: str) -> str:
     return " ".join(spans[place] for place in sorted(chosen))
 
 
-def _writer(model: ModelRef, gpu: bool) -> Work:
+def _writer(model: ModelRef, gpu: bool) -> TextFunction:
     return LanguageModel(model, "cuda" if gpu else "cpu").answers
 
 
-def written_answers(prompts: Sequence[str], name: str, kept: Location, stages: Stages) -> list[str]:
-    store = Kept(kept / digest(name, (model := find_model(name)).revision))
+def written_answers(prompts: Sequence[str], name: str, kept: Location, stages: StageRunner) -> list[str]:
+    store = CachedMap(kept / digest(name, (model := find_model(name)).revision))
     if missing := store.missing(prompts):
         store.make(
             "Writing answers",
             stages,
-            model.place,
+            model.source,
             partial(_writer, model, stages.gpus > 0),
-            list(batches(missing, *_BATCH)),
+            list(text_batches(missing, *_BATCH)),
         )
     return store.read(prompts)

@@ -7,7 +7,7 @@ from functools import partial
 from sandarbha.errors import UserError
 from sandarbha.files.digest import digest
 from sandarbha.files.location import Location
-from sandarbha.models.cached_map import Cluster
+from sandarbha.models.cached_map import LazyCluster
 from sandarbha.models.encoder import has_gpu
 from sandarbha.models.hub import ModelRef, find_model, trained_manifest
 from sandarbha.models.loading import load_config, load_tokenizer
@@ -19,7 +19,7 @@ from sandarbha.retrieval.training.prepare import PREPARER_VERSION, Prepared, pre
 from sandarbha.retrieval.training.recipe import RetrievalRecipe
 from sandarbha.retrieval.training.routes import with_supplied_translations
 from sandarbha.retrieval.training.task import GROUP, RetrievalTask, UntrainedRetrieval
-from sandarbha.runtime.stages import Stages
+from sandarbha.runtime.stages import StageRunner
 
 _READING_KEYS = {"train", "dev", "test", "language", "scheme", "columns", "query_translations"}
 _PREPARING_KEYS = {"architecture", "zero_shot", "route", "translator", "data", "negatives", "replug"}
@@ -79,10 +79,12 @@ class RetrievalExperiment:
         keys = recipe.model_dump(include=_PREPARING_KEYS), recipe.training.seed, recipe.training.max_dev_rows
         return Prepared(work / digest(PREPARER_VERSION, keys, self.hashes, base))
 
-    def tasks(self, base: ModelRef, stages: Stages, work: Location) -> dict[str, RetrievalTask | UntrainedRetrieval]:
+    def tasks(
+        self, base: ModelRef, stages: StageRunner, work: Location
+    ) -> dict[str, RetrievalTask | UntrainedRetrieval]:
         recipe, prepared = self.recipe, self._prepared(base, work)
         if not prepared.summary.is_file():
-            with Cluster(stages.cpus, stages.gpus) as cluster:
+            with LazyCluster(stages.cpus, stages.gpus) as cluster:
                 prepare(prepared, recipe, self.pairs, self.supplied, base, self.open_, cluster)
         if not recipe.learns:
             return {GROUP: UntrainedRetrieval(recipe, base, prepared)}

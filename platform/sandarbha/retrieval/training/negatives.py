@@ -14,7 +14,7 @@ from sandarbha.retrieval.scorers.fusion import best_first
 from sandarbha.retrieval.training.pairs import Pairs, Query
 from sandarbha.retrieval.training.recipe import RetrievalRecipe
 from sandarbha.retrieval.training.spans import SpanTable
-from sandarbha.runtime.stages import Stages
+from sandarbha.runtime.stages import StageRunner
 
 _BATCH_QUERIES = 256
 _SPARE = 20  # an index may hold other documents too
@@ -62,7 +62,7 @@ def mined(
     recipe: RetrievalRecipe,
     file: Location,
     open_: OpenTranslator,
-    stages: Stages,
+    stages: StageRunner,
 ) -> list[list[int]]:
     """For each query, given with its text as read, the documents that are likeliest to be taken for its positives."""
     if recipe.negatives.source == "random":
@@ -78,7 +78,7 @@ def mined(
     asked = list(zip(texts, tops, strict=True))
     parts = [asked[start : start + _BATCH_QUERIES] for start in range(0, len(asked), _BATCH_QUERIES)]
     if recipe.negatives.source == "bm25":
-        on_cpus = Stages(stages.cpus, 0)
+        on_cpus = StageRunner(stages.cpus, 0)
         return [*chain(*on_cpus.map_with_model("Mining negatives", partial(_by_bm25, file, pairs.language), parts))]
     found = stages.map_with_model("Mining negatives", partial(_by_index, str(recipe.negatives.index), open_), parts)
     return [[pairs.places[name] for name in names if name in pairs.places] for names in chain(*found)]

@@ -9,7 +9,7 @@ from torch import nn
 
 from sandarbha.models.hub import ModelRef
 from sandarbha.models.loading import dropout_settings, load_config
-from sandarbha.models.retrievers import conventions, load_retriever
+from sandarbha.models.retrievers import load_retriever, retriever_conventions
 from sandarbha.retrieval.training.prepare import MARK_TOKENS, token_room
 from sandarbha.retrieval.training.recipe import RetrievalRecipe
 
@@ -126,7 +126,7 @@ def _bi_encoder(model: ModelRef, recipe: RetrievalRecipe, **options: Any) -> Net
     from sentence_transformers import SentenceTransformer
     from sentence_transformers.sentence_transformer.modules import Normalize, Pooling
 
-    own, loaded = conventions(model, recipe.pooling), load_retriever("SentenceTransformer", model, **options)
+    own, loaded = retriever_conventions(model, recipe.pooling), load_retriever("SentenceTransformer", model, **options)
     modules = [module for module in loaded if not isinstance(module, Normalize)]
     if own.pooling:
         modules = [modules[0], Pooling(modules[0].get_embedding_dimension(), own.pooling)]

@@ -12,7 +12,7 @@ from sandarbha.retrieval.training.networks import Network
 from sandarbha.retrieval.training.ranking import Pool
 from sandarbha.retrieval.training.recipe import RetrievalRecipe
 from sandarbha.retrieval.training.spans import SpanTable
-from sandarbha.training.distributed import gathered, place_among_workers
+from sandarbha.training.distributed import all_gather, rank_and_world_size
 from sandarbha.training.task import Row
 
 _CHUNK_SPANS = 128
@@ -30,7 +30,7 @@ def _best_spans(network: Network, rows: Sequence[Row], owners: list[int], spans:
     with torch.no_grad():
         queries = network.encode([row["query"] for row in rows], "query")
         # ZeRO-3 needs as many calls on every worker.
-        for chunk in np.array_split(np.arange(len(numbers)), max(gathered(chunks)) if is_training else chunks):
+        for chunk in np.array_split(np.arange(len(numbers)), max(all_gather(chunks)) if is_training else chunks):
             places = chunk if len(chunk) else np.arange(1)
             found = network.encode([spans.texts[own] for own in numbers[places]], "document")
             scores[places] = network.paired(queries, span_owners[places].tolist(), found).cpu().numpy()
@@ -42,9 +42,9 @@ def _infonce(
     queries: Any, found: Any, rows: Sequence[Row], chosen: list[int], is_shared: bool, temperature: float
 ) -> Any:
     own = list(zip(chosen, (document for row in rows for document in row["documents"]), strict=True))
-    everyone = gathered(own) if is_shared else [own]
+    everyone = all_gather(own) if is_shared else [own]
     if is_shared:
-        rank = place_among_workers()[0]
+        rank = rank_and_world_size()[0]
         found = losses.shared(found, sum(map(len, everyone[:rank])), sum(map(len, everyone[rank + 1 :])))
     numbers, documents = np.array([both for each in everyone for both in each]).T
     numbers, columns = np.unique(numbers, return_index=True)  # a span that was drawn twice counts once
@@ -62,7 +62,7 @@ def judged_loss(rows: Sequence[Row], spans: SpanTable, recipe: RetrievalRecipe, 
     queries = network.encode([row["query"] for row in rows], "query")
     found = network.encode([spans.texts[own] for own in chosen], "document")
     if recipe.architecture == "infonce":
-        is_shared = network.training and place_among_workers()[1] > 1
+        is_shared = network.training and rank_and_world_size()[1] > 1
         return _infonce(queries, found, rows, chosen, is_shared, recipe.temperature)
     scores = network.paired(queries, owners, found)
     if recipe.architecture == "dot":

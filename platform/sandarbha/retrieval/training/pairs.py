@@ -13,7 +13,7 @@ from sandarbha.retrieval.training.recipe import Data
 from sandarbha.retrieval.training.sources import Judged, read_sources
 from sandarbha.text.english import is_english
 from sandarbha.text.normalisation import match_key
-from sandarbha.text.phonetic_keys import letter_key
+from sandarbha.text.phonetic_keys import phonetic_key
 from sandarbha.text.splits import SPLITS, stable_key
 
 log = logging.getLogger(__name__)
@@ -62,7 +62,9 @@ def _distinct(texts: Iterable[Text], language: str) -> tuple[list[Text], dict[st
     places, by_content = dict[str, int](), dict[str, int]()
     for text in texts:
         plain = " ".join(text.plain(language))
-        key = letter_key(plain) + "".join(filter(str.isascii, plain.split())) if language == "sa" else match_key(plain)
+        key = (
+            phonetic_key(plain) + "".join(filter(str.isascii, plain.split())) if language == "sa" else match_key(plain)
+        )
         content = digest(key or plain)
         if (place := by_content.setdefault(content, len(kept))) == len(kept):
             kept.append(text)

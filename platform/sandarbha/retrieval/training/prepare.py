@@ -13,11 +13,11 @@ import pyarrow as pa
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import parquet_bytes, read_parquet
-from sandarbha.models.cached_map import Cluster
+from sandarbha.models.cached_map import LazyCluster
 from sandarbha.models.hub import ModelRef, find_model
-from sandarbha.models.language_model import window
+from sandarbha.models.language_model import context_window
 from sandarbha.models.loading import load_config, load_tokenizer
-from sandarbha.models.retrievers import fitting
+from sandarbha.models.retrievers import split_to_fit
 from sandarbha.models.translators.cached import OpenTranslator
 from sandarbha.retrieval.collection.documents import span_starts
 from sandarbha.retrieval.collection.reader import some
@@ -88,7 +88,7 @@ class _Counter:
         lengths, cut, longest = self.lengths([span for spans in documents for span in spans]), [], []
         for spans in documents:
             own = [(span, next(lengths)) for span in spans]
-            parts = (fitting(span, self._tokenizer, self.room) if n > self.room else [span] for span, n in own)
+            parts = (split_to_fit(span, self._tokenizer, self.room) if n > self.room else [span] for span, n in own)
             cut.append([part for each in parts for part in each])
             longest.append(min(self.room, max(n for _, n in own)))
         return cut, longest
@@ -102,7 +102,7 @@ def _leave_out(asked: _Asked, are_sound: Iterable[bool], reason: str, left_out: 
     return [own for own, is_sound in marked if is_sound]
 
 
-def _with_answers(asked: _Asked, spans: list[list[str]], model: str | None, kept: Location, on: Cluster) -> _Asked:
+def _with_answers(asked: _Asked, spans: list[list[str]], model: str | None, kept: Location, on: LazyCluster) -> _Asked:
     lacking = {n: own for n, (own, _) in enumerate(asked) if not own.answer and own.split != "test"}
     prompts = [prompt(context(spans[own.positives[0]], own.text), own.text) for own in lacking.values()]
     written = dict(zip(lacking, written_answers(prompts, model, kept, on.stages) if model else [], strict=False))
@@ -163,7 +163,7 @@ def prepare(
     supplied: dict[str, str],
     base: ModelRef,
     open_: OpenTranslator,
-    on: Cluster,
+    on: LazyCluster,
 ) -> None:
     kept, left_out = prepared.folder.parent / "kept", dict[str, int]()
     spans, texts = as_read(pairs, supplied, recipe, open_, kept / "translations", on)
@@ -173,7 +173,7 @@ def prepare(
         answered = (bool(query.answer) or query.split == "test" for query, _ in asked)
         asked = _leave_out(asked, answered, "with an empty answer", left_out)
         judge = find_model(str(recipe.replug.language_model))
-        counter = _Counter(judge, window(judge) // 2)
+        counter = _Counter(judge, context_window(judge) // 2)
         spans, ends = counter.fitted(spans)[0], [prompt("", query.text) + f" {query.answer}" for query, _ in asked]
         fit = (own < counter.room for own in counter.lengths(ends))
         asked = _leave_out(asked, fit, "too long for the language model", left_out)

@@ -12,7 +12,7 @@ from sandarbha.retrieval.evaluation.metrics import query_metrics
 from sandarbha.retrieval.scorers.bm25 import bm25_engine, bm25_terms
 from sandarbha.retrieval.scorers.fusion import best_first
 from sandarbha.retrieval.training.spans import SpanTable
-from sandarbha.training.distributed import gathered, place_among_workers
+from sandarbha.training.distributed import all_gather, rank_and_world_size
 from sandarbha.training.task import Row
 
 METRICS = ("nDCG@10", "MAP@10", "Recall@10", "Precision@10")
@@ -34,13 +34,13 @@ class Pool:
         import torch
 
         self._documents, (self._numbers, self._starts) = np.array(documents), spans.numbers(documents)
-        texts, (rank, workers) = [spans.texts[own] for own in self._numbers], place_among_workers()
+        texts, (rank, workers) = [spans.texts[own] for own in self._numbers], rank_and_world_size()
         order = np.argsort([len(text) for text in texts], kind="stable")
         chunks = np.array_split(order, -(-len(order) // _CHUNK))[rank::workers]
         with torch.no_grad():
             encoded = (network.encode([texts[own] for own in chunk], "document") for chunk in chunks)
             own = list(zip(chunks, (each.cpu() if torch.is_tensor(each) else each for each in encoded), strict=True))
-        self._chunks = list(chain.from_iterable(gathered(own)))
+        self._chunks = list(chain.from_iterable(all_gather(own)))
 
     def _span_scores(self, network: Any, queries: Any) -> NDArray[Any]:
         import torch

@@ -4,20 +4,20 @@ from typing import Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
-from sandarbha.files.configs import Section
+from sandarbha.files.configs import ConfigSection
 from sandarbha.models.hub import ModelRef
 from sandarbha.retrieval.index.settings import SPAN_CHARACTERS, Route
 from sandarbha.text.romanisation import Scheme
-from sandarbha.training.settings import LanguageCode, Places, Recipe
+from sandarbha.training.settings import DataPaths, LanguageCode, Recipe
 
 Architecture = Literal["dot", "infonce", "concat", "colbert", "replug", "bm25"]
 Column = Literal["query", "query-id", "document", "id", "label", "answer", "translation"]
 
 
-class Data(Section):
-    train: Places = Field(min_length=1)
-    dev: Places | None = None
-    test: Places | None = None
+class Data(ConfigSection):
+    train: DataPaths = Field(min_length=1)
+    dev: DataPaths | None = None
+    test: DataPaths | None = None
     language: LanguageCode | None = None  # by default Sanskrit, or the one Indic language of parallel text
     scheme: Scheme | None = None
     columns: dict[Column, str] = Field(default_factory=dict)
@@ -29,13 +29,13 @@ class Data(Section):
     test_spans: PositiveInt | None = None
 
 
-class Negatives(Section):
+class Negatives(ConfigSection):
     source: Literal["random", "bm25", "index"] = "random"
     count: int = Field(default=2, ge=0, le=100)  # for each positive
     index: str | None = None
 
 
-class Replug(Section):
+class Replug(ConfigSection):
     language_model: str | None = None
     answer_model: str | None = None
     documents: int = Field(default=20, ge=2, le=100)

@@ -6,8 +6,8 @@ from functools import partial
 from sandarbha.errors import UserError
 from sandarbha.files.digest import digest
 from sandarbha.files.location import Location
-from sandarbha.models.cached_map import Cluster
-from sandarbha.models.translators.cached import OpenTranslator, translated
+from sandarbha.models.cached_map import LazyCluster
+from sandarbha.models.translators.cached import OpenTranslator, translate_cached
 from sandarbha.retrieval.collection.documents import joined, span_starts
 from sandarbha.retrieval.collection.reader import Reader, some
 from sandarbha.retrieval.collection.translations import with_supplied, with_translations
@@ -36,10 +36,10 @@ def with_supplied_translations(pairs: Pairs, recipe: RetrievalRecipe) -> tuple[P
 
 
 def as_read(
-    pairs: Pairs, asked: dict[str, str], recipe: RetrievalRecipe, open_: OpenTranslator, kept: Location, on: Cluster
+    pairs: Pairs, asked: dict[str, str], recipe: RetrievalRecipe, open_: OpenTranslator, kept: Location, on: LazyCluster
 ) -> tuple[list[list[str]], list[str]]:
     """Each document's spans, and each query."""
-    translate = partial(translated, translator=recipe.translator or "", open_=open_, kept=kept, on=on)
+    translate = partial(translate_cached, translator=recipe.translator or "", open_=open_, kept=kept, on=on)
     queries = [query.text for query in pairs.queries]
     if recipe.route == "document":
         texts = with_translations(pairs.texts, pairs.language, partial(translate, ends=(pairs.language, "en")))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from sandarbha.errors import UserError
-from sandarbha.files.location import Location, without_keys
+from sandarbha.files.location import Location, without_credentials
 from sandarbha.files.parallel import is_corpus, read_parallel, split_in_name
 from sandarbha.files.records import TABLE_SUFFIXES, read_fields
 from sandarbha.files.tables import HeaderError, TableRow
@@ -76,7 +76,7 @@ def _judged(row: TableRow, file: Location, split: str | None, ids: set[str], kno
 
 
 def _beir(folder: Location, qrels: Location, data: Data) -> Source:
-    if not (files := [qrels] if qrels.is_file() else qrels.files(deep=False)):
+    if not (files := [qrels] if qrels.is_file() else qrels.files(recursive=False)):
         raise UserError(f"{folder}: has no judgements. Put them in qrels/train.tsv.")
     if lacking := [name for name in (BEIR_CORPUS, BEIR_QUERIES) if not (folder / name).is_file()]:
         raise UserError(f"{folder}: has qrels, as a BEIR folder does, but no {lacking[0]}.")
@@ -115,11 +115,13 @@ def _verses(name: str, data: Data) -> Source:
     language = data.language or (next(iter(codes)) if len(codes) == 1 else "sa")
     if language not in codes:
         remedy = f"Set data.language to one of {', '.join(sorted(codes))}." if codes else "Check its columns."
-        raise UserError(f"{without_keys(name)}: has no rows in en and {language}. {remedy}")
+        raise UserError(f"{without_credentials(name)}: has no rows in en and {language}. {remedy}")
     whole = [(number, row) for number, row in rows if "en" in row.texts and language in row.texts]
     if len(whole) < len(rows):
-        log.warning("%s: left out %d rows that lack en or %s.", without_keys(name), len(rows) - len(whole), language)
-    source, shown, scheme = Source(language), without_keys(name), data.scheme
+        log.warning(
+            "%s: left out %d rows that lack en or %s.", without_credentials(name), len(rows) - len(whole), language
+        )
+    source, shown, scheme = Source(language), without_credentials(name), data.scheme
     sample = " ".join(row.texts[language] for _, row in whole[:100])
     if language == "sa" and is_roman(sample):
         scheme = scheme or common_scheme(sample, shown)

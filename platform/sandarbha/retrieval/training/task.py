@@ -15,7 +15,7 @@ from sandarbha.retrieval.training.prepare import Prepared
 from sandarbha.retrieval.training.ranking import METRICS, Pool, bm25_rankings, mean_metrics
 from sandarbha.retrieval.training.recipe import RetrievalRecipe
 from sandarbha.retrieval.training.spans import SpanTable
-from sandarbha.training.state import RunFolder, Scores
+from sandarbha.training.state import DevScores, RunFolder
 from sandarbha.training.task import Row, Shards
 
 GROUP = "queries"
@@ -71,7 +71,7 @@ class UntrainedRetrieval(_Retrieval):
 
         return None if self.recipe.architecture == "bm25" else load_network(model, self.recipe).to(device).eval()
 
-    def fit(self, folder: Path, device: Any) -> Scores:
+    def fit(self, folder: Path, device: Any) -> DevScores:
         network = self.open(self.base, device)
         scores = {GROUP: {self.metric: self.metrics(network, "dev")[self.metric]}}
         if network is not None:

@@ -12,7 +12,7 @@ from ray import serve
 from sandarbha.errors import UserError
 from sandarbha.runtime.cluster import ray_session
 from sandarbha.runtime.ray_compat import silence_console_logs
-from sandarbha.serving.deploy.plan import Deployment, Plan
+from sandarbha.serving.deploy.plan import Deployment, DeploymentPlan
 from sandarbha.serving.deploy.replicas import Gateway, Replica
 from sandarbha.serving.http.access import Access
 from sandarbha.serving.http.app import RETRY_SECONDS
@@ -25,7 +25,7 @@ _DIRECT = ("RUN_USER_CODE_IN_SEPARATE_THREAD", "RUN_ROUTER_IN_SEPARATE_LOOP")
 _ACTOR = {"runtime_env": {"env_vars": {f"RAY_SERVE_{name}": "0" for name in _DIRECT}}}
 
 
-def _options(plan: Plan, name: str) -> dict[str, Any]:
+def _options(plan: DeploymentPlan, name: str) -> dict[str, Any]:
     """New replicas start before old ones stop, and the old finish what they have."""
     rollout = {"max_surge_percent": 100, "graceful_shutdown_timeout_s": plan.settings.limits.seconds}
     usual = {"max_constructor_retry_count": 3, "logging_config": {"enable_access_log": False}}
@@ -41,7 +41,7 @@ def _resources(own: Deployment) -> dict[str, float]:
     }
 
 
-def bind(plan: Plan) -> Any:
+def bind(plan: DeploymentPlan) -> Any:
     bound: dict[str, Any] = {}
     for name, own in plan.deployments.items():
         capacity = own.capacity
@@ -70,7 +70,7 @@ def bind(plan: Plan) -> Any:
     return gateway(Gateway).bind(plan, bound)
 
 
-def _check_room(plan: Plan, copies: int) -> None:
+def _check_room(plan: DeploymentPlan, copies: int) -> None:
     """Serve would wait for ever."""
     for kind in ("CPU", "GPU"):
         each = (
@@ -82,7 +82,7 @@ def _check_room(plan: Plan, copies: int) -> None:
             raise UserError(f"{when} {wanted:g} {kind}s, but Ray has {total:g}. Lower `{kind.lower()}s`.")
 
 
-def _deploy(plan: Plan, host: str, copies: int) -> None:
+def _deploy(plan: DeploymentPlan, host: str, copies: int) -> None:
     Access.on(host, plan.settings.api_key)
     _check_room(plan, copies)
     try:
@@ -92,7 +92,7 @@ def _deploy(plan: Plan, host: str, copies: int) -> None:
 
 
 @contextmanager
-def serving(plan: Plan, host: str, port: int) -> Iterator[Callable[[Plan], None]]:
+def serve_locally(plan: DeploymentPlan, host: str, port: int) -> Iterator[Callable[[DeploymentPlan], None]]:
     """Gives a function that rolls out another plan."""
     Access.on(host, plan.settings.api_key)
     try:

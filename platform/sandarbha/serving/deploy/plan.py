@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
-from sandarbha.files.configs import checked
+from sandarbha.files.configs import validate_config
 from sandarbha.legal import Labeller
 from sandarbha.legal.summaries.personas import Personas, read_personas
 from sandarbha.models.hub import ModelRef
-from sandarbha.models.retrievers import Conventions
+from sandarbha.models.retrievers import RetrieverConventions
 from sandarbha.serving.settings import Capacity, IndexModel, LabellerModel, Settings
 from sandarbha.serving.steps.calls import Host, shown_name
 from sandarbha.serving.steps.legal import Labelling, Reading, Rewriting
@@ -26,7 +26,7 @@ class Deployment(NamedTuple):
 
 
 @dataclass
-class Plan:
+class DeploymentPlan:
     settings: Settings
     deployments: dict[str, Deployment] = field(default_factory=dict)  # each after those that it asks
     routes: Routes = field(default_factory=dict)
@@ -44,7 +44,7 @@ def _absolute(tree: Any, key: str = "") -> Any:
     return os.path.abspath(os.path.expanduser(tree)) if is_path else tree
 
 
-def _add_translation(plan: Plan) -> None:
+def _add_translation(plan: DeploymentPlan) -> None:
     """Names go by position, so that a new model rolls out in the old one's deployment."""
     directions = {}
     for number, own in enumerate(plan.settings.translators, 1):
@@ -54,7 +54,7 @@ def _add_translation(plan: Plan) -> None:
     plan.routes = find_routes(directions)
 
 
-def _add_legal(plan: Plan, own: LabellerModel) -> None:
+def _add_legal(plan: DeploymentPlan, own: LabellerModel) -> None:
     plan.order_languages, plan.personas = Labeller(own.model).languages, read_personas(own.personas)
     reading = partial(Reading, plan.settings.limits.pages)
     plan.deployments["reader"] = Deployment(plan.settings.reader, reading, can_use_gpu=False)
@@ -65,21 +65,21 @@ def _add_legal(plan: Plan, own: LabellerModel) -> None:
     plan.deployments["labeller"] = Deployment(own, step, ("summariser",) if summariser else ())
 
 
-def _add_search(plan: Plan, own: IndexModel) -> None:
+def _add_search(plan: DeploymentPlan, own: IndexModel) -> None:
     reranker, models = plan.settings.reranker, {}
 
-    def add_model(kind: str, model: ModelRef, conventions: Conventions) -> None:
+    def add_model(kind: str, model: ModelRef, conventions: RetrieverConventions) -> None:
         capacity = reranker if reranker and kind == "rerank" else plan.settings.encoder
         plan.deployments[DEPLOYMENTS[kind]] = Deployment(capacity, partial(Scoring, kind, model, conventions, capacity))
-        models[DEPLOYMENTS[kind]] = shown_name(model.place)
+        models[DEPLOYMENTS[kind]] = shown_name(model.source)
 
     served_index(own, name := reranker.model if reranker else None, add_model).load()
     step = partial(Searching, own, name, list(models.values()))
     plan.deployments["index"] = Deployment(own, step, tuple(models), can_use_gpu=False)
 
 
-def make_plan(tree: Mapping[str, Any], where: object) -> Plan:
-    plan = Plan(Settings(**_absolute(checked(Settings, dict(tree), where, remedy="").model_dump())))
+def plan_deployments(tree: Mapping[str, Any], where: object) -> DeploymentPlan:
+    plan = DeploymentPlan(Settings(**_absolute(validate_config(Settings, dict(tree), where, remedy="").model_dump())))
     _add_translation(plan)
     if plan.settings.labeller:
         _add_legal(plan, plan.settings.labeller)

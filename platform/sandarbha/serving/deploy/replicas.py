@@ -13,7 +13,7 @@ from ray.util import get_node_ip_address
 
 from sandarbha.runtime.cluster import restore_user_home
 from sandarbha.runtime.ray_compat import bind_replica_to_loopback
-from sandarbha.serving.deploy.plan import Deployment, Plan
+from sandarbha.serving.deploy.plan import Deployment, DeploymentPlan
 from sandarbha.serving.http.access import Access, is_loopback
 from sandarbha.serving.steps.calls import Host, Refusal, each_alone_if_need_be, refusal_for
 
@@ -74,7 +74,7 @@ class Replica:
             return refusal_for(error)
 
 
-def _waiting_for(plan: Plan, application: str) -> list[str]:
+def _waiting_for(plan: DeploymentPlan, application: str) -> list[str]:
     found = serve.status().applications[application].deployments
     needed = [name for name, own in plan.deployments.items() if own.capacity.min_replicas]
     return [name for name in needed if name not in found or not found[name].replica_states.get("RUNNING")]
@@ -87,7 +87,7 @@ def http_host() -> str:
 
 @serve.ingress()
 class Gateway:
-    def __init__(self, plan: Plan, handles: Mapping[str, Any]) -> None:
+    def __init__(self, plan: DeploymentPlan, handles: Mapping[str, Any]) -> None:
         _keep_to_loopback()
         self._plan, self._ask = plan, partial(_ask, handles, plan.settings.limits.seconds)
 

@@ -16,7 +16,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sandarbha import __version__
-from sandarbha.serving.deploy.plan import Plan
+from sandarbha.serving.deploy.plan import DeploymentPlan
 from sandarbha.serving.http import schemas
 from sandarbha.serving.http.access import Access
 from sandarbha.serving.http.routes import LegalRoutes, SearchRoutes, TranslationRoutes, bearer
@@ -70,7 +70,9 @@ class _Watch:
         return None
 
 
-def build_api(plan: Plan, ask: Ask, access: Access, waiting_for: Callable[[], list[str]], gateway: str) -> FastAPI:
+def build_api(
+    plan: DeploymentPlan, ask: Ask, access: Access, waiting_for: Callable[[], list[str]], gateway: str
+) -> FastAPI:
     """`waiting_for` names the deployments that have no replica running."""
     api = FastAPIOffline(title="Sandarbha", version=__version__, redoc_url=None)
     settings, registry = plan.settings, prometheus.CollectorRegistry()

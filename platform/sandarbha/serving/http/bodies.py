@@ -10,7 +10,7 @@ from starlette.datastructures import UploadFile
 from starlette.requests import Request
 from starlette.types import Message
 
-from sandarbha.files.configs import checked
+from sandarbha.files.configs import validate_config
 from sandarbha.serving.steps.calls import Refusal
 
 Schema = TypeVar("Schema", bound=BaseModel)
@@ -88,7 +88,7 @@ async def read_fields(request: Request, body_mib: int, upload_mib: int = 0) -> t
 
 
 def parsed(schema: type[Schema], fields: dict[str, Any]) -> Schema:
-    return checked(schema, fields, "Invalid request", remedy="")
+    return validate_config(schema, fields, "Invalid request", remedy="")
 
 
 def documented(schema: type[BaseModel], with_file: bool = False) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from fastapi import APIRouter, Query, Request
 from sandarbha.legal.orders.reader import ORDER_SUFFIXES
 from sandarbha.legal.render import summary_record
 from sandarbha.legal.summaries.personas import find_persona
-from sandarbha.serving.deploy.plan import Plan
+from sandarbha.serving.deploy.plan import DeploymentPlan
 from sandarbha.serving.http import schemas
 from sandarbha.serving.http.access import Access
 from sandarbha.serving.http.bodies import Upload, documented, parsed, read_fields
@@ -36,7 +36,7 @@ def _named(models: Iterable[str]) -> str:
 
 @dataclass(frozen=True)
 class _Routes:
-    plan: Plan
+    plan: DeploymentPlan
     ask: Ask
     access: Access
 

@@ -4,13 +4,13 @@ from typing import Annotated, Literal
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
-from sandarbha.files.configs import Section
+from sandarbha.files.configs import ConfigSection
 from sandarbha.legal import LabelledSentence, Line, Outcome
-from sandarbha.legal.summaries.summariser import WORDS
+from sandarbha.legal.summaries.summariser import DEFAULT_SUMMARY_WORDS
 from sandarbha.retrieval import Hit
 
 
-class DetectRequest(Section):
+class DetectRequest(ConfigSection):
     model_config = ConfigDict(extra="ignore")  # LibreTranslate's clients send keys of their own
 
     q: str | list[str] = Field(examples=["ನಮಸ್ಕಾರ"])
@@ -24,7 +24,7 @@ class TranslateRequest(DetectRequest):
     format: Literal["text", "html"] = "text"
 
 
-class LabelRequest(Section):
+class LabelRequest(ConfigSection):
     text: str | None = Field(None, description="The order, unless it is uploaded as `file`.")
     language: str | None = Field(None, description="For OCR. By default English, or else the model's.")
 
@@ -32,10 +32,12 @@ class LabelRequest(Section):
 class SummarizeRequest(LabelRequest):
     persona: str | None = Field(None, description="By default, each.", examples=["investor"])
     method: Literal["lexrank", "textrank", "lead", "abstractive"] = "lexrank"
-    words: int = Field(WORDS, ge=0, le=100_000, description="About how many. 0 keeps every wanted sentence.")
+    words: int = Field(
+        DEFAULT_SUMMARY_WORDS, ge=0, le=100_000, description="About how many. 0 keeps every wanted sentence."
+    )
 
 
-class SearchRequest(Section):
+class SearchRequest(ConfigSection):
     q: str = Field(validation_alias=AliasChoices("q", "query"), examples=["Why did Dhruva leave the palace?"])
     top: int = Field(10, ge=1, le=100)
     verses: int = Field(2, ge=0, le=20)

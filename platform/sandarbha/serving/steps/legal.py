@@ -12,7 +12,7 @@ from sandarbha.files.location import Location
 from sandarbha.legal import LabelledOrder, Labeller, Summariser, Summary
 from sandarbha.legal.orders.reader import Order, order_of_pages, order_of_text, read_order
 from sandarbha.legal.summaries.personas import Personas, read_personas
-from sandarbha.legal.summaries.summariser import Method, Writer
+from sandarbha.legal.summaries.summariser import SummaryMethod, SummaryWriter
 from sandarbha.models.hub import find_model
 from sandarbha.models.summariser import Seq2SeqSummariser
 from sandarbha.serving.settings import LabellerModel, Model
@@ -22,7 +22,7 @@ from sandarbha.text.languages import get_language
 
 class Wanted(NamedTuple):
     persona: str | None  # by default, each
-    method: Method
+    method: SummaryMethod
     words: int
 
 
@@ -64,7 +64,7 @@ class Reading:
 class _Summariser(Summariser):
     """Another deployment holds its model."""
 
-    def __init__(self, wanted: Wanted, personas: Personas, model: str | None, write: Writer) -> None:
+    def __init__(self, wanted: Wanted, personas: Personas, model: str | None, write: SummaryWriter) -> None:
         super().__init__(wanted.method, model=model if wanted.method == "abstractive" else None, words=wanted.words)
         self._personas, self._writer = personas, write
 

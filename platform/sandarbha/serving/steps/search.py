@@ -8,7 +8,7 @@ import numpy as np
 
 from sandarbha.files.location import Location
 from sandarbha.models.hub import ModelRef
-from sandarbha.models.retrievers import Conventions, scoring_model
+from sandarbha.models.retrievers import RetrieverConventions, load_scoring_model
 from sandarbha.retrieval import Hit, Index
 from sandarbha.serving.settings import Capacity, IndexModel
 from sandarbha.serving.steps.calls import Host, wait
@@ -17,7 +17,9 @@ from sandarbha.workflows.search import open_translator
 DEPLOYMENTS = {"dense": "dense-encoder", "late": "late-encoder", "rerank": "reranker"}
 
 
-def served_index(own: IndexModel, reranker: str | None, load: Callable[[str, ModelRef, Conventions], Any]) -> Index:
+def served_index(
+    own: IndexModel, reranker: str | None, load: Callable[[str, ModelRef, RetrieverConventions], Any]
+) -> Index:
     return Index(Location.of(own.model), own.scorers, [reranker] if reranker else [], None, open_translator, load)
 
 
@@ -45,8 +47,8 @@ class Searching:
 class Scoring:
     """It encodes queries, or scores pairs of a query and a span."""
 
-    def __init__(self, kind: str, model: ModelRef, own: Conventions, capacity: Capacity, host: Host) -> None:
-        self._model, self._host = scoring_model(kind, model, own, capacity.threads), host
+    def __init__(self, kind: str, model: ModelRef, own: RetrieverConventions, capacity: Capacity, host: Host) -> None:
+        self._model, self._host = load_scoring_model(kind, model, own, capacity.threads), host
         self._work = self._scores if kind == "rerank" else self._vectors
 
     def _vectors(self, queries: list[Any]) -> list[Any]:

@@ -9,7 +9,7 @@ import regex
 
 from sandarbha.errors import DirectionError
 from sandarbha.models.translators import open_engine
-from sandarbha.models.translators.engine import Decoding, Engine, Output
+from sandarbha.models.translators.engine import Decoding, EngineOutput, TranslationEngine
 from sandarbha.models.translators.services import is_service
 from sandarbha.serving.settings import TranslatorModel
 from sandarbha.serving.steps.calls import Ask, Host, Refusal, shown_name, wait
@@ -91,18 +91,18 @@ class _SharedEngine:
 
     takes_paragraphs: bool
     limit: int
-    engine: Engine
+    engine: TranslationEngine
     host: Host
 
     def size(self, text: str) -> int:
         return self.engine.size(text)
 
-    def translate(self, pieces: Sequence[str]) -> list[Output]:
+    def translate(self, pieces: Sequence[str]) -> list[EngineOutput]:
         return wait(lambda: self.host.batched(_translated, [(self.engine, own) for own in pieces]))
 
 
-def _translated(items: list[tuple[Engine, str]]) -> list[Output]:
-    done: dict[int, Output] = {}
+def _translated(items: list[tuple[TranslationEngine, str]]) -> list[EngineOutput]:
+    done: dict[int, EngineOutput] = {}
     for engine, own in groupby(sorted(range(len(items)), key=lambda n: id(items[n][0])), lambda n: items[n][0]):
         done.update(zip(places := list(own), engine.translate([items[n][1] for n in places]), strict=True))
     return [done[place] for place in range(len(items))]

@@ -12,7 +12,7 @@ from pathlib import Path
 import filelock
 import numpy as np
 
-from sandarbha.evaluation.metric import Mean, Statistics
+from sandarbha.evaluation.metric import MeanMetric, Statistics
 from sandarbha.files.cache import user_cache_folder
 from sandarbha.files.digest import digest
 from sandarbha.runtime.programs import run_program
@@ -41,7 +41,7 @@ def comet_python() -> Path:
     return python
 
 
-class Comet(Mean):
+class Comet(MeanMetric):
     def __init__(self, sources: Sequence[str], references: Sequence[str], checkpoint: str) -> None:
         self._sources, self._references, self._checkpoint = sources, references, checkpoint
         self._python = comet_python()

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from sandarbha.errors import UserError
 from sandarbha.evaluation.ratings import refuse_existing_sheet, write_sheet
-from sandarbha.files.lines import read_in_step, read_lines
-from sandarbha.files.location import Location, without_keys
+from sandarbha.files.lines import read_lines, read_parallel_lines
+from sandarbha.files.location import Location, without_credentials
 from sandarbha.models.translators.engine import Device, Precision
 from sandarbha.translation.evaluation.held_out import Segments, directions_to_test, rows_to_test
 from sandarbha.translation.evaluation.metrics import Metrics
@@ -44,7 +44,7 @@ class Comparison:
             if self.models and not source:
                 raise UserError("A model needs something to translate. Give it with --source.")
             files = [reference, *([source] if source else []), *self.hypothesis_files]
-            references, *others = read_in_step([Location.of(file) for file in files])
+            references, *others = read_parallel_lines([Location.of(file) for file in files])
             return [Segments(directions[0], others[0] if source else [], references)]
         rows = rows_to_test(data, self.models, split)
         tests = [Segments.of(rows, direction) for direction in directions]
@@ -72,10 +72,10 @@ class Comparison:
             systems = {}
             for file in self.hypothesis_files:
                 lines = read_lines(Location.of(file))
-                systems[without_keys(file)] = (
+                systems[without_credentials(file)] = (
                     lines if any(lines[len(own.references) :]) else lines[: len(own.references)]
                 )
-            for model, translator in zip(map(without_keys, self.models), opened, strict=True):
+            for model, translator in zip(map(without_credentials, self.models), opened, strict=True):
                 log.info("Translating %d %s segments with %s.", len(own.sources), own.direction, model)
                 systems[model] = own.translated_by(translator, model)
             scores += scorer.score(systems)

@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any
 
 from sandarbha.errors import UserError
-from sandarbha.evaluation.ratings import length_balanced
+from sandarbha.evaluation.ratings import sample_across_lengths
 from sandarbha.files.location import Location
 from sandarbha.files.parallel import ParallelRow, read_parallel
 from sandarbha.models.hub import trained_manifest
@@ -40,7 +40,7 @@ class Segments:
 
     def rating_rows(self, hypotheses: Sequence[str], size: int) -> Iterator[tuple[str, str, str, str]]:
         chance, lengths = random.Random(0), dict(enumerate(map(len, self.sources)))
-        chosen = sorted(length_balanced(lengths, min(size, len(lengths)), chance))
+        chosen = sorted(sample_across_lengths(lengths, min(size, len(lengths)), chance))
         chance.shuffle(chosen)
         return ((str(row + 1), self.direction, self.sources[row], hypotheses[row]) for row in chosen)
 

@@ -10,7 +10,7 @@ from sandarbha.errors import UserError, require_extra
 from sandarbha.evaluation.bertscore import BertScore
 from sandarbha.evaluation.bleu_chrf import Bleu, Chrf
 from sandarbha.evaluation.metric import Metric
-from sandarbha.files.configs import Section
+from sandarbha.files.configs import ConfigSection
 from sandarbha.text.languages import Language
 from sandarbha.translation.evaluation.blonde import Blonde
 from sandarbha.translation.evaluation.comet import Comet
@@ -26,7 +26,7 @@ def _names(given: Any) -> list[str]:
 Name = Literal["bleu", "chrf", "comet", "bertscore", "blonde", "dblonde"]
 
 
-class Metrics(Section):
+class Metrics(ConfigSection):
     metrics: Annotated[list[Name], BeforeValidator(_names)] = Field(default=["bleu", "chrf"], min_length=1)
     comet_model: str = "Unbabel/wmt22-comet-da"
     bertscore_model: str | None = None  # by default roberta-large for English, and else multilingual BERT

@@ -12,7 +12,7 @@ from rapidfuzz.distance import LCSseq
 from sandarbha.errors import UserError, require_extra
 from sandarbha.evaluation.bleu_chrf import Chrf
 from sandarbha.files.parallel import ParallelRow
-from sandarbha.text.languages import LANGUAGES, in_table_order
+from sandarbha.text.languages import LANGUAGES, sort_language_codes
 from sandarbha.text.scripts import BLOCKS, to_devanagari
 
 MAX_ROWS = 5000
@@ -44,7 +44,7 @@ def measure_relatedness(rows: Sequence[ParallelRow]) -> Relatedness:
         {code: _unified(text, code) for code, text in row.texts.items() if LANGUAGES[code].script in BLOCKS}
         for row in random.Random(0).sample(rows, min(len(rows), MAX_ROWS))
     ]
-    languages = in_table_order({code for texts in unified for code in texts})
+    languages = sort_language_codes({code for texts in unified for code in texts})
     measures: dict[str, dict[str, dict[str, float]]] = {name: {c: {} for c in languages} for name in ("chrF++", "LCSR")}
     likeness = {}
     for one, other in combinations(languages, 2):

@@ -4,7 +4,7 @@ import unicodedata
 
 import regex
 
-from sandarbha.models.translators.engine import Output
+from sandarbha.models.translators.engine import EngineOutput
 from sandarbha.text.normalisation import words
 from sandarbha.text.sentences import split_sentences
 
@@ -46,7 +46,7 @@ def _loops(text: str) -> bool:
     return False
 
 
-def faults(source: str, output: Output) -> list[str]:
+def quality_flags(source: str, output: EngineOutput) -> list[str]:
     found = []
     if not output.ended:
         found.append("the translation ran into the length limit")

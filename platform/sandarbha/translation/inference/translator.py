@@ -9,10 +9,10 @@ import regex
 from sandarbha import DEFAULT_TRANSLATOR
 from sandarbha.errors import UserError
 from sandarbha.models.translators import open_engine
-from sandarbha.models.translators.engine import Decoding, Device, Engine, Precision
+from sandarbha.models.translators.engine import Decoding, Device, Precision, TranslationEngine
 from sandarbha.text.languages import get_direction
 from sandarbha.text.scripts import BLOCKS
-from sandarbha.translation.inference.quality_flags import faults
+from sandarbha.translation.inference.quality_flags import quality_flags
 from sandarbha.translation.inference.segmentation import Piece, cut
 
 MAX_LINE_CHARACTERS = 1_000_000
@@ -34,7 +34,7 @@ class _Line:
 
 
 class EngineTranslator:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: TranslationEngine) -> None:
         self._engine = engine
 
     def translate(self, texts: Sequence[str]) -> list[Translation]:
@@ -69,7 +69,7 @@ class EngineTranslator:
         done = {}
         for line, own in pieces.items():
             written = [(piece.text, outputs[piece.text]) for piece in own if piece.text]
-            found = [faults(source, output) for source, output in written]
+            found = [quality_flags(source, output) for source, output in written]
             done[line] = _Line(
                 " ".join(piece.kept + (piece.text and outputs[piece.text].text) for piece in own),
                 list(chain.from_iterable(found)),

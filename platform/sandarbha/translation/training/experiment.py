@@ -9,8 +9,8 @@ from sandarbha.files.location import Location
 from sandarbha.models.hub import ModelRef, find_model
 from sandarbha.models.seq2seq.checkpoint import layer_names, open_checkpoint
 from sandarbha.models.seq2seq.codec import Codec
-from sandarbha.runtime.stages import Stages
-from sandarbha.text.languages import get_direction, in_table_order
+from sandarbha.runtime.stages import StageRunner
+from sandarbha.text.languages import get_direction, sort_language_codes
 from sandarbha.translation.evaluation.held_out import Segments, held_out_rows
 from sandarbha.translation.evaluation.scorer import ALL_LENGTHS, Scorer
 from sandarbha.translation.inference.translator import Translator
@@ -40,7 +40,7 @@ class TranslationExperiment:
             Codec(checkpoint, get_direction(direction))  # refuses a language that has no tag
             for split, sources in (("train", data.train), ("dev", data.dev), ("test", data.test)):
                 if sources and not found.count(split, *direction.split("-")):
-                    present = in_table_order({code for own, codes in found.rows for code in codes if own == split})
+                    present = sort_language_codes({code for own, codes in found.rows for code in codes if own == split})
                     raise UserError(
                         f"{', '.join(str(Location.of(own)) for own in sources)}: has no {split} rows for {direction}. "
                         + (f"Its languages there are {', '.join(present)}." if present else "Check its columns.")
@@ -56,7 +56,7 @@ class TranslationExperiment:
     def parts(self) -> dict[str, list[str]]:
         return self.recipe.parts()
 
-    def tasks(self, base: ModelRef, stages: Stages, work: Location) -> dict[str, TranslationTask]:
+    def tasks(self, base: ModelRef, stages: StageRunner, work: Location) -> dict[str, TranslationTask]:
         prepared = prepare(self.recipe, base, self.hashes, stages, work)
         return {name: TranslationTask(self.recipe, base, own, prepared) for name, own in self.parts().items()}
 

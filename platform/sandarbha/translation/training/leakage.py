@@ -9,7 +9,7 @@ from sandarbha.files.location import Location
 from sandarbha.files.result_folders import read_parquet
 from sandarbha.models.encoder import Encoder, Precision, choose_precision
 from sandarbha.models.hub import ModelRef, find_model
-from sandarbha.runtime.stages import Stages
+from sandarbha.runtime.stages import StageRunner
 
 NEAR_COSINE = 0.8
 
@@ -34,7 +34,7 @@ def _comparer(model: ModelRef, precision: Precision, tests: Location) -> Callabl
     return compare
 
 
-def near_duplicates(stages: Stages, name: str, tests: Location, chunks: Sequence[Location]) -> dict[int, Match]:
+def near_duplicates(stages: StageRunner, name: str, tests: Location, chunks: Sequence[Location]) -> dict[int, Match]:
     """By the row's place in `tests`. Rows are compared by their first text, which is English if they have it."""
     model = find_model(name)
     load = partial(_comparer, model, choose_precision(model, gpu=stages.gpus > 0), tests)

@@ -19,8 +19,8 @@ from sandarbha.files.tables import csv_bytes, csv_header
 from sandarbha.models.hub import ModelRef
 from sandarbha.models.seq2seq.checkpoint import open_checkpoint
 from sandarbha.models.seq2seq.codec import Codec
-from sandarbha.runtime.stages import Stages
-from sandarbha.text.languages import get_direction, in_table_order
+from sandarbha.runtime.stages import StageRunner
+from sandarbha.text.languages import get_direction, sort_language_codes
 from sandarbha.translation.training.leakage import NEAR_COSINE, near_duplicates
 from sandarbha.translation.training.pairs import SCHEMA, PairMaker
 from sandarbha.translation.training.recipe import TranslationRecipe
@@ -59,7 +59,7 @@ class _Preparer:
 
     @property
     def _languages(self) -> list[str]:
-        return in_table_order({code for direction in self.recipe.directions for code in direction.split("-")})
+        return sort_language_codes({code for direction in self.recipe.directions for code in direction.split("-")})
 
     def _table(self, records: Sequence[dict[str, Any]]) -> pa.Table:
         columns = ("split", "first", *self._languages, "sentence_pairs")
@@ -99,7 +99,7 @@ class _Preparer:
             (self.folder / shard).write(parquet_bytes(pa.Table.from_pylist(examples[split], SCHEMA)))
         return {"direction": name, "counts": maker.counts, "longest_source": maker.longest_source, **shards}
 
-    def write_tests(self, stages: Stages, chunks: list[Location], tests: list[dict[str, Any]]) -> int | None:
+    def write_tests(self, stages: StageRunner, chunks: list[Location], tests: list[dict[str, Any]]) -> int | None:
         """Returns how many are near-duplicates, if they were looked for."""
         data, file, near = self.recipe.data, self.folder / TEST_ROWS, None
         if tests and data.near_duplicates != "ignore":
@@ -147,7 +147,7 @@ def _report(prepared: Prepared, removed: bool) -> None:
 
 
 def prepare(
-    recipe: TranslationRecipe, model: ModelRef, hashes: dict[str, str], stages: Stages, work: Location
+    recipe: TranslationRecipe, model: ModelRef, hashes: dict[str, str], stages: StageRunner, work: Location
 ) -> Prepared:
     """Done once for all the runs under `work` that share their data and tokenizer."""
     settings = recipe.data.model_dump(exclude={"train", "dev", "test"})

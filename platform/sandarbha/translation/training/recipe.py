@@ -5,19 +5,19 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field, PositiveInt
 
 from sandarbha import DEFAULT_ENCODER
-from sandarbha.files.configs import Section
+from sandarbha.files.configs import ConfigSection
 from sandarbha.models.translators.engine import MAX_BEAM
 from sandarbha.text.languages import get_direction
-from sandarbha.training.settings import LanguageCode, Places, Recipe, known_by, listed
+from sandarbha.training.settings import DataPaths, LanguageCode, Recipe, resolved_by, split_list
 from sandarbha.translation.evaluation.metrics import Metrics
 
-DirectionCode = Annotated[str, known_by(get_direction)]
+DirectionCode = Annotated[str, resolved_by(get_direction)]
 
 
-class Data(Section):
-    train: Places = Field(min_length=1)
-    dev: Places | None = None
-    test: Places | None = None
+class TranslationData(ConfigSection):
+    train: DataPaths = Field(min_length=1)
+    dev: DataPaths | None = None
+    test: DataPaths | None = None
     table: Literal["paragraphs", "sentences", "articles"] = "paragraphs"  # of a built corpus
     rows_per_paragraph: PositiveInt = 1
     max_tokens: int = Field(512, ge=16)
@@ -27,10 +27,10 @@ class Data(Section):
 
 
 class TranslationRecipe(Recipe):
-    directions: Annotated[list[DirectionCode], BeforeValidator(listed), Field(min_length=1)]
+    directions: Annotated[list[DirectionCode], BeforeValidator(split_list), Field(min_length=1)]
     strategy: Literal["bi", "fs", "multi"] = "multi"
     families: list[list[LanguageCode]] = Field([["kn", "te"], ["ml", "ta"]])
-    data: Data
+    data: TranslationData
     unify_scripts: bool | None = None  # by default, as the checkpoint wants
     dropout: float | None = Field(None, ge=0, lt=1)  # by default, the checkpoint's
     label_smoothing: float = Field(0, ge=0, lt=1)

@@ -11,7 +11,7 @@ from sandarbha.errors import UserError
 from sandarbha.files.location import Location
 from sandarbha.files.parallel import ParallelRow, is_corpus, read_parallel
 from sandarbha.text.splits import SPLITS
-from sandarbha.translation.training.recipe import Data
+from sandarbha.translation.training.recipe import TranslationData
 
 
 def _joined(rows: Iterable[ParallelRow], count: int) -> Iterator[ParallelRow]:
@@ -22,7 +22,7 @@ def _joined(rows: Iterable[ParallelRow], count: int) -> Iterator[ParallelRow]:
             yield ParallelRow(texts, split, document, [part.texts for part in parts])
 
 
-def _rows(sources: list[str], data: Data) -> Iterator[ParallelRow]:
+def _rows(sources: list[str], data: TranslationData) -> Iterator[ParallelRow]:
     for source in sources:
         rows = (row for row in read_parallel(source, data.table) if row.texts)
         if data.table == "sentences" and is_corpus(Location.of(source)):
@@ -33,7 +33,7 @@ def _rows(sources: list[str], data: Data) -> Iterator[ParallelRow]:
             yield from _joined(rows, data.rows_per_paragraph) if data.rows_per_paragraph > 1 else rows
 
 
-def split_rows(data: Data) -> Iterator[ParallelRow]:
+def split_rows(data: TranslationData) -> Iterator[ParallelRow]:
     """A row keeps the split that it came with. Naming `dev` or `test` replaces that split of `train`'s rows."""
     for place in map(Location.of, data.train):
         if data.table != "paragraphs" and not is_corpus(place):
@@ -56,7 +56,7 @@ class Survey(NamedTuple):
         return sum(count for (own, present), count in self.rows.items() if own == split and present >= set(codes))
 
 
-def survey(data: Data) -> Survey:
+def survey(data: TranslationData) -> Survey:
     """Read everything once, so that a fault in it is found before any worker starts."""
     hashes = {split: hashlib.sha256() for split in SPLITS}
     rows: Counter[tuple[str | None, frozenset[str]]] = Counter()

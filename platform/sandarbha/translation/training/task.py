@@ -12,7 +12,7 @@ from sandarbha.models.hub import ModelRef
 from sandarbha.models.loading import load_config, load_tokenizer
 from sandarbha.models.seq2seq.checkpoint import load_network, open_checkpoint
 from sandarbha.models.seq2seq.codec import Codec
-from sandarbha.text.languages import get_direction, in_table_order
+from sandarbha.text.languages import get_direction, sort_language_codes
 from sandarbha.training.state import RunFolder
 from sandarbha.training.task import Row, Shards
 from sandarbha.translation.training.model_card import usage
@@ -84,13 +84,13 @@ class TranslationTask:
         return summed_loss(model, rows, self._codec().pad, self.recipe.label_smoothing * model.training, device)
 
     def predict(self, model: Any, rows: Sequence[Row], device: Any) -> list[str]:
-        from sandarbha.training.seq2seq import encoder_inputs, padded
+        from sandarbha.training.seq2seq import encoder_inputs, pad_batch
 
         codec = self._codec(rows[0]["direction"])
         longest = max(row["weight"] for row in rows)
         written = model.generate(
             **encoder_inputs([row["source"] for row in rows], codec.pad, device),
-            decoder_input_ids=padded([codec.start] * len(rows), codec.pad, device),
+            decoder_input_ids=pad_batch([codec.start] * len(rows), codec.pad, device),
             decoder_start_token_id=codec.start[0],
             num_beams=self.recipe.dev_beam,
             # An untrained model never stops, and anything this long scores badly anyway.
@@ -119,6 +119,6 @@ class TranslationTask:
             "unify_scripts": self._codec().unify_scripts,
             "paragraph_tokens": longest if paragraphs >= _PARAGRAPH_SHARE * pairs else None,
         }
-        languages = in_table_order({code for direction in self.directions for code in direction.split("-")})
+        languages = sort_language_codes({code for direction in self.directions for code in direction.split("-")})
         part = {"languages": languages, "translator": translator, "counts": counts}
         return part | {"near_duplicates": self.prepared.near_duplicates}, usage(translator, self._codec())
