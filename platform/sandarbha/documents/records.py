@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 ParagraphKind = Literal["body", "heading", "box", "table"]
 Method = Literal["layer", "ocr", "layer+ocr", "failed"]
+UNREADABLE = "OCR could not read it"  # a reason in `Document.set_aside`
 
 
 class PageError(Exception):

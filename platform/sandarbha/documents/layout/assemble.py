@@ -10,7 +10,7 @@ import regex
 from rapidfuzz import fuzz
 
 from sandarbha.documents.layout.paragraphs import BULLET
-from sandarbha.documents.records import Block, Document, Page, Paragraph, ParagraphKind, Place
+from sandarbha.documents.records import UNREADABLE, Block, Document, Page, Paragraph, ParagraphKind, Place
 from sandarbha.text.normalisation import LineJoiner, match_key
 from sandarbha.text.sentences import ends_sentence
 
@@ -157,7 +157,7 @@ def assemble(pages: Sequence[Page]) -> Document:
     ]
     set_aside = [(paragraph([(parts[i].page, parts[i].block)], "body"), reason) for i, reason in furniture.items()]
     for page in pages:
-        set_aside += [(paragraph([(page.number, b)], "body"), "OCR could not read it") for b in page.unreadable]
+        set_aside += [(paragraph([(page.number, b)], "body"), UNREADABLE) for b in page.unreadable]
         if page.method == "failed":
             set_aside.append((Paragraph("", "body", [Place(page.number)]), f"page not read: {page.reason}"))
     return Document([paragraph for paragraph in paragraphs if paragraph.text], set_aside)

@@ -151,11 +151,12 @@ def pdf_layout(file: Location, pages: "Sequence[Page]", language: str) -> Layout
     """Its text has a block of the page on each line."""
     from sandarbha.documents.layout.assemble import assemble
     from sandarbha.documents.reader import language_problem
+    from sandarbha.documents.records import UNREADABLE
 
     document = assemble(pages := _without_running_heads(pages))
     if doubt := language_problem(document, pages, get_language(language)):
         raise UserError(f"{file}: {doubt}. Give its --language, and a model that was trained on it.")
-    if unread := sorted({own.places[0].page or 0 for own, why in document.set_aside if why.startswith("OCR")}):
+    if unread := sorted({own.places[0].page or 0 for own, why in document.set_aside if why == UNREADABLE}):
         log.warning("%s: OCR could not read some lines, on pages %s.", file, ", ".join(map(str, unread)))
     pieces, starts, start = [], [], 0
     for own in document.paragraphs:
