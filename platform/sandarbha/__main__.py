@@ -1,3 +1,5 @@
+"""The command line, as `python -m sandarbha`."""
+
 from sandarbha.cli import main
 
 main()

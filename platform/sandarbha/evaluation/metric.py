@@ -1,4 +1,8 @@
-"""What every metric offers, and the bootstrap over it."""
+"""The interface of a metric, and confidence intervals and significance tests over any metric.
+
+A segment is one line of a test set, and a hypothesis is a system's output for it. A metric reduces each segment to a
+row of numbers that can be summed, so that any subset or resample of the segments is scored without being read again.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
@@ -6,53 +10,59 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-RESAMPLES = 1000
-_FEWEST_TO_TEST = 10  # resamples of fewer segments hardly vary, so any difference would look significant
+RESAMPLES, _SEED = 1000, 12345  # sacreBLEU's defaults
+_MIN_SEGMENTS_TO_TEST = 10  # resamples of fewer segments hardly vary, so any difference would look significant
 
-Statistics = NDArray[np.float64]
+Statistics = NDArray[np.float64]  # a row for each segment, or the sum of such rows
 
 
 class Metric(Protocol):
-    """It is made for one list of references."""
+    """Scores hypotheses against the list of references that it was made for."""
 
     @property
-    def signature(self) -> str: ...
+    def signature(self) -> str:
+        """The settings that a score depends on, to quote with it."""
 
     def statistics(self, hypotheses: Sequence[str]) -> Statistics:
-        """A row for each segment."""
+        """Compute a row of summable numbers for each segment."""
 
     def score(self, totals: Statistics) -> float:
-        """From the sum of some rows."""
+        """Compute the score of some segments from the sum of their rows."""
 
 
 class MeanMetric:
-    """For a metric that gives each segment a score. Its rows are that score and 1."""
+    """Base for a metric that averages a score for each segment. Each of its rows is that score and 1."""
 
     def score(self, totals: Statistics) -> float:
+        """Divide the sum of the scores by the number of segments."""
         return float(totals[0] / totals[1])
 
 
 class Estimate(NamedTuple):
+    """A system's score, with its 95% confidence interval."""
+
     value: float
     low: float  # of the 95% interval
     high: float
     p_value: float | None  # of the difference from the first system
 
 
-def paired_bootstrap(metric: Metric | MeanMetric, systems: Sequence[Statistics], seed: int = 12345) -> list[Estimate]:
-    """Koehn's (2004) resampling, with the test that sacreBLEU makes of it. Every system gets the same resamples."""
-    count, chance = len(systems[0]), np.random.default_rng(seed)
+def paired_bootstrap(metric: Metric | MeanMetric, systems: Sequence[Statistics], seed: int = _SEED) -> list[Estimate]:
+    """Score systems on the same segments, with confidence intervals and a test of each against the first.
+
+    The segments are resampled with replacement, in the same way for every system (Koehn 2004). As in sacreBLEU, the
+    p-value is how often a resample's gap between two systems, less the mean gap, is as large as the real gap.
+    """
+    segments, rng = len(systems[0]), np.random.default_rng(seed)
     resampled = np.empty((len(systems), RESAMPLES))
     for draw in range(RESAMPLES):
-        times = np.bincount(chance.integers(count, size=count), minlength=count)
-        resampled[:, draw] = [metric.score(times @ statistics) for statistics in systems]
-    values = [metric.score(statistics.sum(axis=0)) for statistics in systems]
+        times_drawn = np.bincount(rng.integers(segments, size=segments), minlength=segments)
+        resampled[:, draw] = [metric.score(times_drawn @ statistics) for statistics in systems]
+    scores = [metric.score(statistics.sum(axis=0)) for statistics in systems]
     estimates = []
-    for index, (value, own) in enumerate(zip(values, resampled, strict=True)):
-        gaps = np.abs(own - resampled[0])
-        p_value = (1 + int(np.sum(gaps - gaps.mean() >= abs(value - values[0])))) / (RESAMPLES + 1)
-        low, high = np.percentile(own, [2.5, 97.5])
-        estimates.append(
-            Estimate(value, float(low), float(high), p_value if index and count >= _FEWEST_TO_TEST else None)
-        )
+    for index, score in enumerate(scores):
+        gaps = np.abs(resampled[index] - resampled[0])
+        p_value = (1 + int(np.sum(gaps - gaps.mean() >= abs(score - scores[0])))) / (RESAMPLES + 1)
+        low, high = np.percentile(resampled[index], [2.5, 97.5]).tolist()
+        estimates.append(Estimate(score, low, high, p_value if index and segments >= _MIN_SEGMENTS_TO_TEST else None))
     return estimates

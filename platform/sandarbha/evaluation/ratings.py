@@ -4,6 +4,7 @@ import os
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from sandarbha.errors import UserError
@@ -16,41 +17,45 @@ TOP_RATING = 5
 
 @dataclass
 class Ratings:
-    normalised: Spread = field(default_factory=Spread)  # 0 to 1
-    given: Spread = field(default_factory=Spread)  # 0 to 5
-    unrated: int = 0
+    """A summary of the ratings for one pair of languages."""
+
+    normalised: Spread = field(default_factory=Spread)  # rescaled to each rater's range, from 0 to 1
+    given: Spread = field(default_factory=Spread)  # as written, from 0 to 5
+    unrated: int = 0  # rows left blank
 
 
-def sample_across_lengths(lengths: Mapping[int, int], size: int, chance: random.Random) -> set[int]:
-    """Keys are ranked by length and cut into `size` equal ranges, and one comes from each."""
+def sample_across_lengths(lengths: Mapping[int, int], size: int, rng: random.Random) -> set[int]:
+    """Sample `size` keys evenly over short and long texts: one from each of `size` equal ranges of their ranking."""
     ranked = sorted(lengths, key=lengths.__getitem__)
-    return {chance.choice(ranked[n * len(ranked) // size : (n + 1) * len(ranked) // size]) for n in range(size)}
+    return {rng.choice(ranked[n * len(ranked) // size : (n + 1) * len(ranked) // size]) for n in range(size)}
 
 
 def refuse_existing_sheet(file: Location) -> None:
+    """Raise a UserError if the file exists, so that nobody's ratings are overwritten."""
     if file.is_file():
         raise UserError(f"{file}: exists, and may hold someone's ratings. Name a new file.")
 
 
 def write_sheet(file: Location, rows: Iterable[tuple[str, str, str, str]]) -> None:
-    """Each row is an id, a pair of languages, and the two texts."""
+    """Write a CSV sheet for people to fill in. Each row is an id, a pair of languages, and the two texts."""
     refuse_existing_sheet(file)
-    file.write(
-        csv_header(["id", "pair", "source", "target", "rating", "rater"]) + csv_bytes((*r, "", "") for r in rows)
-    )
+    header = csv_header(["id", "pair", "source", "target", "rating", "rater"])
+    file.write(header + csv_bytes((*row, "", "") for row in rows))
 
 
-def _rating(file: Location, number: int, cell: str) -> float:
-    try:
+def _parse_rating(file: Location, number: int, cell: str) -> float:
+    with suppress(ValueError):
         if 0 <= (rating := float(cell.replace(",", "."))) <= TOP_RATING:
             return rating
-    except ValueError:
-        pass
     raise UserError(f"{file}, row {number}: the rating {cell!r} is not a number from 0 to {TOP_RATING}.")
 
 
 def read_ratings(sheets: Sequence[str | os.PathLike[str]]) -> dict[str, Ratings]:
-    """The thesis's table 3.4, by pair of languages. Each rater's lowest rating becomes 0 and their highest 1."""
+    """Summarise filled-in sheets by pair of languages, as in the thesis's table 3.4.
+
+    For the normalised figures, each rater's lowest rating becomes 0 and their highest 1. A sheet that names no rater
+    counts as one rater's.
+    """
     table: dict[str, Ratings] = defaultdict(Ratings)
     by_rater: dict[object, list[tuple[str, float]]] = defaultdict(list)
     for file in map(Location.of, sheets):
@@ -58,16 +63,16 @@ def read_ratings(sheets: Sequence[str | os.PathLike[str]]) -> dict[str, Ratings]
             if not (pair := row["pair"].lower()):
                 raise UserError(f"{file}, row {row.number}: has no pair of languages. Fill it in, or remove the row.")
             if row["rating"]:
-                by_rater[row["rater"].casefold() or file].append((pair, _rating(file, row.number, row["rating"])))
+                by_rater[row["rater"].casefold() or file].append((pair, _parse_rating(file, row.number, row["rating"])))
             else:
                 table[pair].unrated += 1
     if not by_rater:
         raise UserError(f"{', '.join(map(str, sheets))}: no row has a rating. Fill in the rating column from 0 to 5.")
-    for rated in by_rater.values():
-        low, high = min(rating for _, rating in rated), max(rating for _, rating in rated)
+    for ratings in by_rater.values():
+        low, high = min(rating for _, rating in ratings), max(rating for _, rating in ratings)
         if low == high:  # one rating throughout shows no range of the rater's own
             low, high = 0, TOP_RATING
-        for pair, rating in rated:
+        for pair, rating in ratings:
             table[pair].given.add(rating)
             table[pair].normalised.add((rating - low) / (high - low))
     return dict(sorted(table.items()))

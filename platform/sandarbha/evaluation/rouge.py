@@ -8,19 +8,22 @@ from rapidfuzz.distance import LCSseq
 from sandarbha.text.normalisation import words
 
 
-def _f1(shared: int, one: int, other: int) -> float:
-    return 2 * shared / (one + other) if one + other else 0
+def _f1(overlap: int, combined_size: int) -> float:
+    return 2 * overlap / combined_size if combined_size else 0
 
 
-def _grams(tokens: Sequence[str], length: int) -> Counter[tuple[str, ...]]:
+def _ngram_f1(tokens: Sequence[str], reference: Sequence[str], length: int) -> float:
+    ngrams, reference_ngrams = _ngrams(tokens, length), _ngrams(reference, length)
+    return _f1((ngrams & reference_ngrams).total(), ngrams.total() + reference_ngrams.total())
+
+
+def _ngrams(tokens: Sequence[str], length: int) -> Counter[tuple[str, ...]]:
     return Counter(zip(*(tokens[start:] for start in range(length)), strict=False))
 
 
-def rouge(written: str, reference: str) -> dict[str, float]:
-    one, other = words(written), words(reference)
-    scores = {}
-    for length in (1, 2):
-        ours, theirs = _grams(one, length), _grams(other, length)
-        scores[f"rouge{length}"] = _f1((ours & theirs).total(), ours.total(), theirs.total())
-    scores["rougeL"] = _f1(LCSseq.similarity(one, other), len(one), len(other))
-    return dict.fromkeys(scores, 1.0) if one == other else scores
+def rouge(hypothesis: str, reference: str) -> dict[str, float]:
+    """Score a summary from 0 to 1 by shared words (`rouge1`), pairs (`rouge2`) and longest subsequence (`rougeL`)."""
+    tokens, reference_tokens = words(hypothesis), words(reference)
+    scores = {f"rouge{length}": _ngram_f1(tokens, reference_tokens, length) for length in (1, 2)}
+    scores["rougeL"] = _f1(LCSseq.similarity(tokens, reference_tokens), len(tokens) + len(reference_tokens))
+    return dict.fromkeys(scores, 1.0) if tokens == reference_tokens else scores

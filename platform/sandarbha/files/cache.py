@@ -6,17 +6,21 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import filelock
-from pydantic import TypeAdapter
 
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location
 
 Record = TypeVar("Record")
 
-_json_adapter = cache(TypeAdapter)
+
+@cache
+def _json_adapter(record_type: type) -> Any:
+    from pydantic import TypeAdapter  # here, because most commands use a cache but no records, and it is slow to import
+
+    return TypeAdapter(record_type)
 
 
 @dataclass(frozen=True)

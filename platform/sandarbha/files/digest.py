@@ -6,26 +6,28 @@ plain values. A record gives its own text through `key_text`, so renaming a clas
 
 import hashlib
 from datetime import date
+from enum import Enum
 
 _DIGEST_LENGTH = 24  # hexadecimal digits
 
 
 def _key_text(value: object) -> str:
-    if value is None or type(value) in (str, int, float, bool, bytes) or isinstance(value, date):
+    # Subclasses pass, since a caller's setting may be a NumPy float. An enum's text would hold its Python names.
+    if value is None or (isinstance(value, (str, int, float, bytes, date)) and not isinstance(value, Enum)):
         return repr(value)
     if type(value) is list:
         return f"[{', '.join(map(_key_text, value))}]"
     if type(value) is tuple:
         return f"({', '.join(map(_key_text, value))}{',' if len(value) == 1 else ''})"
     if type(value) is dict:
-        return f"{{{', '.join(f'{_key_text(key)}: {_key_text(item)}' for key, item in value.items())}}}"
+        return f"{{{', '.join(f'{_key_text(key)}: {_key_text(value[key])}' for key in value)}}}"
     if not hasattr(value, "key_text"):
         raise TypeError(f"A {type(value).__name__} has no stable digest. Give it a key_text method.")
     return str(value.key_text())
 
 
 def record_text(label: str, /, **fields: object) -> str:
-    """Spell a record for `digest`. The label, the keywords and their order are stored, and must not change."""
+    """Write out a record for `digest`. The label, the keywords and their order are stored, and must not change."""
     return f"{label}({', '.join(f'{name}={_key_text(value)}' for name, value in fields.items())})"
 
 

@@ -1,11 +1,12 @@
-"""The kinds of file that can be read."""
+"""The suffixes of the document files that can be read. `documents/sources` has their readers."""
 
 from sandarbha.files.location import Location
 
 TEXT_SUFFIXES = frozenset({".txt", ".text"})
 IMAGE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp"})
-PAGE_SUFFIXES = IMAGE_SUFFIXES | {".pdf"}
+PAGE_SUFFIXES = IMAGE_SUFFIXES | {".pdf"}  # files that are read page by page
 
 
 def unsupported_format_message(file: Location) -> str:
+    """The error message for a document whose suffix is none of these."""
     return f"{file}: is not of a kind that can be read. Use one of: {' '.join(sorted(PAGE_SUFFIXES | TEXT_SUFFIXES))}"

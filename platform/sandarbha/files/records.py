@@ -1,8 +1,7 @@
-"""Rows with named fields, from CSV, JSON Lines or Parquet alike."""
+"""Reading rows with named fields from CSV, TSV, JSON Lines and Parquet files alike."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -14,11 +13,13 @@ from sandarbha.files.location import Location
 from sandarbha.files.tables import HeaderError, TableRow, column_name, read_table
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".jsonl")
+_PARQUET_BATCH_ROWS = 4096  # held in memory at once
 
 Fields = Mapping[str, Sequence[str]]  # the columns that may hold each field, most likely first
+NumberedRecords = Iterator[tuple[int, Mapping[str, object]]]  # each row's number, from 1, and its cells by column
 
 
-def json_lines(file: Location) -> Iterator[tuple[int, Mapping[str, Any]]]:
+def _json_lines_records(file: Location) -> NumberedRecords:
     for number, line in enumerate(read_lines(file), 1):
         try:
             if line:
@@ -27,50 +28,59 @@ def json_lines(file: Location) -> Iterator[tuple[int, Mapping[str, Any]]]:
             raise UserError(f"{file}, line {number}: is not a JSON object ({error}).") from None
 
 
-def parquet_rows(file: Location) -> Iterator[tuple[int, Mapping[str, Any]]]:
+def _parquet_records(file: Location) -> NumberedRecords:
     try:
         with file.filesystem.open_input_file(file.path) as stream:
-            batches = pq.ParquetFile(stream).iter_batches(4096)
+            batches = pq.ParquetFile(stream).iter_batches(_PARQUET_BATCH_ROWS)
             yield from enumerate(chain.from_iterable(batch.to_pylist() for batch in batches), 1)
     except (pa.ArrowException, OSError) as error:
         raise UserError(f"{file}: does not open as Parquet ({error}).") from error
 
 
-def _text(cell: Any) -> str:
-    """A list, such as a chapter's verses, has an item on each line."""
+# By suffix, for the formats whose rows name their own columns. CSV and TSV need a header row instead.
+RECORD_READERS = {".parquet": _parquet_records, ".jsonl": _json_lines_records}
+
+
+def _cell_text(cell: object) -> str:
+    """Write a cell as text. A list, such as a chapter's verses, gets a line for each item."""
     return "" if cell is None else "\n".join(map(str, cell)) if isinstance(cell, list) else str(cell).strip()
 
 
-def _named_rows(file: Location) -> list[TableRow]:
-    rows = []
-    for number, record in (parquet_rows if file.suffix == ".parquet" else json_lines)(file):
-        cells = {column_name(str(name)): _text(cell) for name, cell in record.items()}
+def _record_rows(file: Location) -> Iterator[TableRow]:
+    """Read the non-empty records of a Parquet or JSON Lines file as `read_table` reads a CSV file's."""
+    for number, record in RECORD_READERS[file.suffix](file):
+        cells = {column_name(str(name)): _cell_text(cell) for name, cell in record.items()}
         if any(cells.values()):
-            rows.append(TableRow(number, cells))
-    return rows
+            yield TableRow(number, cells)
 
 
-def _loose(name: str) -> str:
+def _column_key(name: str) -> str:
+    """Fold a column's name so that `query-id`, `query_id` and `Query ID` match."""
     return column_name(name.replace("-", " "))
 
 
 def read_fields(
     file: Location, fields: Fields, required: Sequence[str], columns: Mapping[str, str] | None = None
 ) -> list[TableRow]:
-    """Rows by field, with only the fields that the file has. `columns` is the user's own names for some of them."""
-    named = {field: [_loose(name)] for field, name in (columns or {}).items() if field in fields}
-    fields, required = {**fields, **named}, list(dict.fromkeys([*required, *named]))
-    wanted = " and ".join(f"a column named {' or '.join(map(repr, fields[field][:3]))}" for field in required)
+    """Read a table whose columns may go by several names, into rows whose cells are keyed by field.
+
+    The rows have only the fields that the file has, and a file without the `required` ones raises HeaderError.
+    `columns` is the user's choice of column for some fields, which makes them required. No column serves two fields:
+    the user's choices come first, then the required fields, then the rest.
+    """
+    chosen = {field: [_column_key(name)] for field, name in (columns or {}).items() if field in fields}
+    fields, required = {**fields, **chosen}, list(dict.fromkeys([*required, *chosen]))
+    description = " and ".join(f"a column named {' or '.join(map(repr, fields[field][:3]))}" for field in required)
 
     def is_header(names: set[str]) -> bool:
-        return all(set(map(_loose, names)).intersection(fields[field]) for field in required)
+        return all(set(map(_column_key, names)).intersection(fields[field]) for field in required)
 
-    rows = read_table(file, is_header, wanted) if file.suffix not in (".parquet", ".jsonl") else _named_rows(file)
-    present = {_loose(name): name for name in {name for row in rows for name in row.cells}}
-    if rows and not is_header(set(present)):
-        raise HeaderError(f"{file}: needs {wanted}, but has {', '.join(sorted(present))}.")
-    found: dict[str, str] = {}
-    for field in dict.fromkeys([*named, *required, *fields]):
-        if free := [present[own] for own in fields[field] if own in present and present[own] not in found.values()]:
-            found[field] = free[0]
-    return [TableRow(row.number, {field: row[name] for field, name in found.items()}) for row in rows]
+    rows = list(_record_rows(file)) if file.suffix in RECORD_READERS else read_table(file, is_header, description)
+    unused = {_column_key(name): name for name in {name for row in rows for name in row.cells}}
+    if rows and not is_header(set(unused)):
+        raise HeaderError(f"{file}: needs {description}, but has {', '.join(sorted(unused))}.")
+    column_of: dict[str, str] = {}
+    for field in dict.fromkeys([*chosen, *required, *fields]):
+        if candidates := [key for key in fields[field] if key in unused]:
+            column_of[field] = unused.pop(candidates[0])
+    return [TableRow(row.number, {field: row[name] for field, name in column_of.items()}) for row in rows]

@@ -1,11 +1,15 @@
-"""Result folders: an ownership marker first, each shard once, and the manifest last."""
+"""Writing and reading result folders, such as a corpus, an index or a model.
 
-import json
+A result folder first gets a marker file, which holds its kind and shows that Sandarbha made it. Its data follows; a
+table is stored as shards, which are Parquet files that each hold some of its rows. The manifest, which describes the
+result, is written last, so a failed run leaves the last good result readable.
+"""
+
 import threading
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import filelock
@@ -17,85 +21,84 @@ from sandarbha.files.location import Location
 
 MARKER = ".sandarbha"
 MANIFEST = "manifest.json"
-LEASE_SECONDS = 60
+LEASE_SECONDS = 60  # how long a killed run keeps others out of a folder in an object store
+
+
+def folder_kind(folder: Location) -> str | None:
+    """The kind of result, finished or not, that Sandarbha made a folder for. None if it did not make the folder."""
+    return (folder / MARKER).read_text().strip() if (folder / MARKER).is_file() else None
 
 
 @contextmanager
 def claim_folder(folder: Location, kind: str) -> Iterator[None]:
-    """Hold `folder` for writing. It must be new, empty, or an earlier result of the same kind."""
-    marker = folder / MARKER
-    if marker.is_file():
-        if (owner := marker.read_text().strip()) != kind:
-            raise UserError(f"{folder}: holds a {owner}, not a {kind}. Choose another folder.")
-    elif folder.is_file() or any(file.suffix != ".partial" for file in folder.files()):
-        raise UserError(f"{folder}: is not empty, and Sandarbha did not make it. Choose a new or empty folder.")
-    else:
-        marker.write(kind.encode())
-    with (_lease if folder.bucket else _lock)(folder):
+    """Mark a folder as Sandarbha's, and keep other runs from writing it during the block.
+
+    It must be new, empty, or an earlier result of the same kind.
+    """
+    if (existing_kind := folder_kind(folder)) is None:
+        if folder.is_file() or any(file.suffix != ".partial" for file in folder.files()):
+            raise UserError(f"{folder}: is not empty, and Sandarbha did not make it. Choose a new or empty folder.")
+        (folder / MARKER).write(kind.encode())
+    elif existing_kind != kind:
+        raise UserError(f"{folder}: holds a {existing_kind}, not a {kind}. Choose another folder.")
+    with _lease(folder) if folder.bucket else _lock(folder):
         yield
 
 
-@contextmanager
-def _lock(folder: Location) -> Iterator[None]:
-    lock = filelock.FileLock((folder / ".lock").path)
+def _lock(folder: Location) -> AbstractContextManager[object]:
     try:
-        lock.acquire(blocking=False)
+        return filelock.FileLock((folder / ".lock").path).acquire(blocking=False)
     except filelock.Timeout:
         raise UserError(f"{folder}: another run is writing it. Wait for that run, or choose another folder.") from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 @contextmanager
 def _lease(folder: Location) -> Iterator[None]:
-    """An object store has no locks, so the writer renews a lease, which lapses if it is killed."""
-    lease, holder, done = folder / ".lease", uuid.uuid4().hex, threading.Event()
-    busy = UserError(
-        f"{folder}: another run is writing it. Wait for that run; if it was killed, wait {LEASE_SECONDS} seconds."
-    )
+    """Lock a folder in an object store, which has no locks, with a file that expires unless its holder renews it."""
+    lease, holder, released = folder / ".lease", uuid.uuid4().hex, threading.Event()
+    busy = f"{folder}: another run is writing it. Wait for that run; if it was killed, wait {LEASE_SECONDS} seconds."
 
     def renew() -> None:
-        lease.write(json.dumps({"holder": holder, "until": time.time() + LEASE_SECONDS}).encode())
+        lease.write_json({"holder": holder, "until": time.time() + LEASE_SECONDS})
 
     def keep_renewing() -> None:
-        while not done.wait(LEASE_SECONDS / 4):
+        while not released.wait(LEASE_SECONDS / 4):
             renew()
 
-    if lease.is_file() and json.loads(lease.read())["until"] > time.time():
-        raise busy
+    if lease.is_file() and lease.read_json()["until"] > time.time():
+        raise UserError(busy)
     renew()
-    if json.loads(lease.read())["holder"] != holder:
-        raise busy
+    if lease.read_json()["holder"] != holder:  # another run took it at the same moment
+        raise UserError(busy)
     renewer = threading.Thread(target=keep_renewing, daemon=True)
     renewer.start()
     try:
         yield
     finally:
-        done.set()
+        released.set()
         renewer.join()
         lease.delete()
 
 
 def read_manifest(folder: Location, kind: str, newest_format: int) -> dict[str, Any]:
+    """Read a finished result's manifest, refusing another kind of result or a format after `newest_format`."""
     file = folder / MANIFEST
     if not file.is_file():
         raise UserError(f"{folder}: holds no finished {kind}. Build one there first.")
     try:
-        manifest: dict[str, Any] = json.loads(file.read())
-        found, version = manifest["kind"], manifest["format_version"]
+        manifest: dict[str, Any] = file.read_json()
+        stored_kind, version = manifest["kind"], manifest["format_version"]
     except (ValueError, KeyError, TypeError):
         raise UserError(f"{file}: is damaged, or is not Sandarbha's. Delete it and build again.") from None
-    if found != kind:
-        raise UserError(f"{folder}: holds a {found}, not a {kind}.")
+    if stored_kind != kind:
+        raise UserError(f"{folder}: holds a {stored_kind}, not a {kind}.")
     if version > newest_format:
         raise UserError(f"{folder}: has format {version}, which is newer than this Sandarbha. Upgrade Sandarbha.")
     return manifest
 
 
 def write_manifest(folder: Location, manifest: dict[str, Any]) -> None:
-    """Publish the shards that `manifest` lists by table, then remove the tables' other shards."""
+    """Publish a result by writing its manifest, then delete the shards of its tables that it no longer lists."""
     (folder / MANIFEST).write_json(manifest)
     for table, shards in manifest["shards"].items():
         listed = {folder / shard for shard in shards}
@@ -105,12 +108,14 @@ def write_manifest(folder: Location, manifest: dict[str, Any]) -> None:
 
 
 def parquet_bytes(table: pa.Table) -> bytes:
+    """Serialise a table as a Parquet file, compressed with Zstandard."""
     buffer = pa.BufferOutputStream()
     pq.write_table(table, buffer, compression="zstd")
     return bytes(buffer.getvalue())
 
 
 def read_parquet(file: Location) -> pa.Table:
+    """Read a whole Parquet file that Sandarbha wrote."""
     try:
         return pq.ParquetFile(pa.BufferReader(file.read())).read()
     except (pa.ArrowException, OSError) as error:

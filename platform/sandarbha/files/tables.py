@@ -1,4 +1,4 @@
-"""CSV files as spreadsheets save and open them."""
+"""Reading CSV files however a spreadsheet saved them, and writing ones that a spreadsheet opens safely."""
 
 import csv
 import io
@@ -11,16 +11,18 @@ from sandarbha.errors import UserError
 from sandarbha.files.location import Location
 
 MAX_TABLE_BYTES = 256 << 20
-_HEADER_SEARCH_ROWS = 20
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_HEADER_SEARCH_ROWS = 20  # a title or notes may stand above the header
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")  # a spreadsheet may run a cell that starts so
 
 
 class HeaderError(UserError):
-    """The file is not the table that was looked for."""
+    """A table lacks the columns that were looked for, so it may be a table of another kind."""
 
 
 @dataclass(frozen=True)
 class TableRow:
+    """One row of a user's table. Indexing it by a column that it lacks gives an empty string."""
+
     number: int  # as a spreadsheet shows it
     cells: dict[str, str]  # by lower-case column name
 
@@ -29,10 +31,15 @@ class TableRow:
 
 
 def column_name(cell: str) -> str:
+    """Normalise a header cell: lower case, with single spaces for underscores and runs of white space."""
     return " ".join(cell.replace("_", " ").lower().split())
 
 
-def _unguard(cell: str) -> str:
+def _guard_formula(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+
+
+def _unguard_formula(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS) else cell
 
 
@@ -42,38 +49,46 @@ def _records(text: str, separator: str, strict: bool) -> Iterator[list[str]]:
 
 
 def _tab_records(text: str) -> Iterator[list[str]]:
-    """Spreadsheets quote cells. Most other programs do not, and a quotation mark in their files is only text."""
+    """Parse tab-separated text, with quoting if the file seems to use it.
+
+    Spreadsheets quote cells, but to most other programs a quotation mark is only text. A parse that fails, or that
+    puts both a tab and a line break in one cell, shows a file of the second kind.
+    """
     with suppress(csv.Error):
         if not any("\t" in cell and "\n" in cell for record in _records(text, "\t", strict=True) for cell in record):
             return _records(text, "\t", strict=True)
     return csv.reader(io.StringIO(text, newline=""), delimiter="\t", quoting=csv.QUOTE_NONE)
 
 
-def read_table(file: Location, is_header: Callable[[set[str]], bool], wanted: str) -> list[TableRow]:
-    """The rows under the first line that `is_header` accepts. `wanted` describes that line, for the error."""
+def read_table(file: Location, is_header: Callable[[set[str]], bool], description: str) -> list[TableRow]:
+    """Read the rows under a CSV file's header, finding out its separator.
+
+    The header is the first line whose column names `is_header` accepts. If there is none, the HeaderError says that
+    the file has no header row with `description`.
+    """
     text = file.read_text(MAX_TABLE_BYTES)
     for separator in ",;\t|":
-        for index, record in enumerate(islice(_records(text, separator, strict=False), _HEADER_SEARCH_ROWS)):
+        for number, record in enumerate(islice(_records(text, separator, strict=False), _HEADER_SEARCH_ROWS), 1):
             columns = [column_name(cell) for cell in record]
             if is_header(set(columns)):
                 records = _tab_records(text) if separator == "\t" else _records(text, separator, strict=True)
-                return _rows_below(file, records, index + 1, columns)
-    raise HeaderError(f"{file}: has no header row with {wanted}. Add one, and save the file as CSV.")
+                return _rows_below(file, records, number, columns)
+    raise HeaderError(f"{file}: has no header row with {description}. Add one, and save the file as CSV.")
 
 
-def _rows_below(file: Location, records: Iterator[list[str]], header: int, columns: list[str]) -> list[TableRow]:
-    if twice := next((name for name in columns if name and columns.count(name) > 1), None):
-        raise UserError(f"{file}: has two columns named {twice!r}. Remove or rename one.")
+def _rows_below(file: Location, records: Iterator[list[str]], header_row: int, columns: list[str]) -> list[TableRow]:
+    """Make rows of the records after the header, leaving out blank ones and repeats of the header."""
+    if repeated := next((name for name in columns if name and columns.count(name) > 1), None):
+        raise UserError(f"{file}: has two columns named {repeated!r}. Remove or rename one.")
     rows, number = [], 0
     try:
         for number, record in enumerate(records, 1):
-            cells = [_unguard(cell.strip()) for cell in record]
-            if number <= header or not any(cells) or list(map(column_name, cells)) == columns:
+            cells = [_unguard_formula(cell.strip()) for cell in record]
+            if number <= header_row or not any(cells) or list(map(column_name, cells)) == columns:
                 continue
             if any(cells[len(columns) :]):
-                raise UserError(
-                    f"{file}, row {number}: has more cells than the header. Quote the cells that hold a separator."
-                )
+                remedy = "Quote the cells that hold a separator."
+                raise UserError(f"{file}, row {number}: has more cells than the header. {remedy}")
             rows.append(TableRow(number, dict(zip(columns, cells, strict=False))))
     except csv.Error as error:
         raise UserError(f"{file}, row {number + 1}: has a stray quotation mark ({error}). Double it.") from error
@@ -81,15 +96,12 @@ def _rows_below(file: Location, records: Iterator[list[str]], header: int, colum
 
 
 def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
-    """Rows as CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """Write rows as CSV. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     buffer = io.StringIO()
-    csv.writer(buffer).writerows(
-        [f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell for cell in row]
-        for row in rows
-    )
+    csv.writer(buffer).writerows(map(_guard_formula, row) for row in rows)
     return buffer.getvalue().encode()
 
 
 def csv_header(columns: Sequence[str]) -> bytes:
-    """The first row of a CSV file, after the byte order mark without which Excel garbles Indic text."""
+    """Write the first row of a CSV file, after the byte order mark without which Excel garbles Indic text."""
     return "\ufeff".encode() + csv_bytes([columns])

@@ -1,4 +1,4 @@
-"""Slow work on texts, done through Ray Data and kept, so that none of it is done twice."""
+"""Mapping a slow function over texts with Ray Data, and caching each result on disk or in an object store."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from sandarbha.errors import UserError
+from sandarbha.files.cache import Cache
 from sandarbha.files.digest import digest
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import parquet_bytes, read_parquet
@@ -16,10 +17,11 @@ from sandarbha.runtime.nodes import require_shared_paths
 from sandarbha.runtime.stages import StageRunner
 
 TextFunction = Callable[[list[str]], Sequence[Any]]  # a string or bytes for each text
+_Load = Callable[[], TextFunction]  # called once in each worker
 
 
 class LazyCluster(ExitStack):
-    """Ray starts only if there is work for it."""
+    """A context that starts or joins Ray on first use, so that a run whose results are all cached needs no Ray."""
 
     def __init__(self, cpus: int | None = None, gpus: int | None = None) -> None:
         super().__init__()
@@ -27,15 +29,17 @@ class LazyCluster(ExitStack):
 
     @cached_property
     def stages(self) -> StageRunner:
+        """The stage runner. The first access starts Ray, which stays up until the context ends."""
         self.enter_context(ray_session(self._cpus))
         return StageRunner.for_cluster(self._cpus, self._gpus)
 
 
-def text_batches(texts: Sequence[str], characters: int, count: int) -> Iterator[list[str]]:
+def text_batches(texts: Sequence[str], max_characters: int, max_texts: int) -> Iterator[list[str]]:
+    """Group texts in order into batches within both limits. A text that is too long gets a batch of its own."""
     batch: list[str] = []
     length = 0
     for text in texts:
-        if batch and (length + len(text) > characters or len(batch) == count):
+        if batch and (length + len(text) > max_characters or len(batch) == max_texts):
             yield batch
             batch, length = [], 0
         batch.append(text)
@@ -44,46 +48,55 @@ def text_batches(texts: Sequence[str], characters: int, count: int) -> Iterator[
         yield batch
 
 
-class _Worker:
-    """After a fault it only reports it, so that the other workers can finish and keep what they have begun."""
+class _BatchWriter:
+    """Computes and stores batches in a worker. A call returns the message of the first UserError, or an empty string.
 
-    def __init__(self, load: Callable[[], TextFunction], folder: Location) -> None:
-        self._work, self._folder, self._fault = load(), folder, ""
+    Raising the error would stop the other workers before they stored the batches that they had begun.
+    """
+
+    def __init__(self, load: _Load, cache: Cache) -> None:
+        self._function, self._cache, self._failure = load(), cache, ""
 
     def __call__(self, texts: list[str]) -> str:
         try:
-            if not self._fault:
+            if not self._failure:
                 keys = [digest(text) for text in texts]
-                table = pa.table({"key": keys, "value": self._work(texts)})
-                (self._folder / f"{digest(keys)}.parquet").write(parquet_bytes(table))
+                table = pa.table({"key": keys, "value": self._function(texts)})
+                self._cache.file(digest(keys)).write(parquet_bytes(table))
         except UserError as error:
-            self._fault = str(error)
-        return self._fault
+            self._failure = str(error)
+        return self._failure
 
 
 class CachedMap:
+    """The stored results of one function. Find the `missing` texts, `make` their results, then `read` any of them.
+
+    Each entry of its cache is one batch, as a Parquet table of the texts' digests and their results.
+    """
+
     def __init__(self, folder: Location) -> None:
-        self._folder = folder
+        self._cache = Cache(folder, ".parquet")
 
     def _tables(self) -> Iterator[pa.Table]:
-        return (read_parquet(file) for file in self._folder.files() if file.suffix == ".parquet")
+        return map(read_parquet, map(self._cache.file, self._cache.keys()))
 
     def missing(self, texts: Sequence[str]) -> list[str]:
-        done = {key for table in self._tables() for key in table["key"].to_pylist()}
-        return [text for text in dict.fromkeys(texts) if digest(text) not in done]
+        """The texts that have no stored result, in order and without repeats."""
+        stored_keys = {key for table in self._tables() for key in table["key"].to_pylist()}
+        return [text for text in dict.fromkeys(texts) if digest(text) not in stored_keys]
 
-    def make(
-        self, label: str, stages: StageRunner, model: str, load: Callable[[], TextFunction], parts: list[list[str]]
-    ) -> None:
-        """`model` is the one that `load` opens."""
-        require_shared_paths([model], self._folder.uri)
-        if fault := next(filter(None, stages.map_with_model(label, partial(_Worker, load, self._folder), parts)), None):
-            raise UserError(f"{fault} What was finished is kept: run the command again to go on.")
+    def make(self, label: str, stages: StageRunner, model: str, load: _Load, batches: list[list[str]]) -> None:
+        """Compute and store the results for batches of texts. `model` names what `load` opens in each worker."""
+        require_shared_paths([model], self._cache.folder.uri)
+        failures = stages.map_with_model(label, partial(_BatchWriter, load, self._cache), batches)
+        if failure := next(filter(None, failures), None):
+            raise UserError(f"{failure} What was finished is kept: run the command again to go on.")
 
     def read(self, texts: Sequence[str]) -> list[Any]:
+        """The stored result for each text. None of them may be missing."""
         keys = [digest(text) for text in texts]
-        wanted, found = set(keys), {}
+        requested, results = set(keys), {}
         for table in self._tables():
             pairs = zip(table["key"].to_pylist(), table["value"].to_pylist(), strict=True)
-            found.update({key: value for key, value in pairs if key in wanted})
-        return [found[key] for key in keys]
+            results.update({key: result for key, result in pairs if key in requested})
+        return [results[key] for key in keys]

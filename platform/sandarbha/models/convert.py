@@ -1,4 +1,9 @@
-"""Converting a sentence-transformers model to int8 for CTranslate2, once for each revision."""
+"""Converting a sentence-transformers model to int8 for CTranslate2, once for each revision.
+
+CTranslate2 runs only the transformer. The head, which is the pooling and any dense layers after it, is saved as arrays
+for `encoder.py` to run in NumPy. A model that cannot be converted gets only its tokenizer and settings, and runs in
+torch.
+"""
 
 import json
 import logging
@@ -6,7 +11,6 @@ import sys
 import tempfile
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
 
 import numpy as np
 
@@ -14,15 +18,18 @@ from sandarbha.files.cache import user_cache
 from sandarbha.files.digest import digest
 from sandarbha.models import last_layer
 from sandarbha.models.hub import ModelRef
+from sandarbha.models.loading import max_sequence_tokens
+from sandarbha.models.torch_types import Module
 from sandarbha.runtime.programs import run_program
 
 log = logging.getLogger(__name__)
 
+_VERSION = 2  # raise it when converting gives other files, so that cached models are converted again
 _INT8_ARCHITECTURES = {"bert", "xlm-roberta", "distilbert"}
 
 
 def _cache_key(model: ModelRef) -> str:
-    return f"{Path(model.name).name}-{digest(model.name, model.revision, 2)}"
+    return f"{Path(model.name).name}-{digest(model.name, model.revision, _VERSION)}"
 
 
 def is_converted(model: ModelRef) -> bool:
@@ -31,7 +38,7 @@ def is_converted(model: ModelRef) -> bool:
 
 
 def prepare_encoder(model: ModelRef) -> Path:
-    """The folder with the model's tokenizer and, if CTranslate2 can run it, its int8 weights."""
+    """Convert a model unless that is done, and return the folder with its tokenizer, settings and any int8 weights."""
 
     def convert(folder: Path) -> None:
         log.info("Fetching and converting %s. This happens once.", model.name)
@@ -42,57 +49,61 @@ def prepare_encoder(model: ModelRef) -> Path:
     return user_cache("encoders").get_or_create_folder(_cache_key(model), convert)
 
 
-def load_float_model(model: ModelRef, device: str) -> Any:
+def load_float_model(model: ModelRef, device: str) -> Module:
+    """Load the model as a SentenceTransformer, with the weights that it was published with."""
     from sentence_transformers import SentenceTransformer
 
     return SentenceTransformer(model.name, revision=model.hub_revision, device=device)
 
 
-def _head(modules: list[Any]) -> tuple[dict[str, Any], dict[str, Any]] | None:
-    """The pooling and dense layers as settings and arrays, or None if they are of a kind not written here."""
-    layers = [module for module in modules if type(module).__name__ != "Normalize"]
+def _has_simple_head(layers: list[Module]) -> bool:
+    """Whether `encoder.py` can run these layers in NumPy: CLS or mean pooling, then dense layers with tanh or not."""
     kinds = [type(layer).__name__ for layer in layers]
     if kinds[:1] != ["Pooling"] or set(kinds[1:]) - {"Dense"} or layers[0].pooling_mode not in ("cls", "mean"):
-        return None
-    activations = [type(dense.activation_function).__name__ for dense in layers[1:]]
-    if set(activations) - {"Tanh", "Identity"}:
-        return None
+        return False
+    return all(type(dense.activation_function).__name__ in ("Tanh", "Identity") for dense in layers[1:])
+
+
+def _save_dense_layers(layers: list[Module], file: Path) -> None:
     arrays = {}
-    for index, dense in enumerate(layers[1:]):
+    for index, dense in enumerate(layers):
         weight, bias = dense.linear.weight.detach().float().numpy(), dense.linear.bias
         arrays[f"weight{index}"] = weight
         arrays[f"bias{index}"] = np.zeros(len(weight), np.float32) if bias is None else bias.detach().float().numpy()
-    return {"pooling": layers[0].pooling_mode, "activations": activations}, arrays
+    np.savez(file, **arrays)
 
 
 def _convert(model: ModelRef, folder: Path) -> None:
     from ctranslate2.converters import TransformersConverter
 
     encoder = load_float_model(model, "cpu")
-    network, head = encoder[0].auto_model, _head(list(encoder)[1:])
-    settings: dict[str, Any] = {"int8": False, "max_tokens": min(encoder.max_seq_length or 512, 512)}
+    network, config = encoder[0].auto_model, encoder[0].auto_model.config
+    head = [module for module in list(encoder)[1:] if type(module).__name__ != "Normalize"]
+    settings: dict[str, object] = {"int8": False, "max_tokens": max_sequence_tokens(encoder)}
 
     class LoadedConverter(TransformersConverter):  # type: ignore[misc]
-        def load_model(self, *_: object, **__: object) -> Any:
-            # CTranslate2 expects XLM-R inside a classifier.
-            is_xlm = network.config.model_type == "xlm-roberta"
-            return SimpleNamespace(roberta=network, config=network.config) if is_xlm else network
+        """Converts the network that is already in memory, instead of loading one by name."""
 
-        def load_tokenizer(self, *_: object, **__: object) -> Any:
+        def load_model(self, *_: object, **__: object) -> object:
+            # CTranslate2 expects XLM-R inside a classifier.
+            return SimpleNamespace(roberta=network, config=config) if config.model_type == "xlm-roberta" else network
+
+        def load_tokenizer(self, *_: object, **__: object) -> object:
             return encoder.tokenizer
 
-    config = network.config
-    if head and config.model_type in _INT8_ARCHITECTURES and not encoder.default_prompt_name:
+    if _has_simple_head(head) and config.model_type in _INT8_ARCHITECTURES and not encoder.default_prompt_name:
+        pooling, dense_layers = head[0].pooling_mode, head[1:]
         is_deep_bert = config.model_type == "bert" and config.hidden_act == "gelu" and config.num_hidden_layers > 1
-        apart = last_layer.take_off(network) if is_deep_bert and head[0]["pooling"] == "cls" else {}
+        last_layer_arrays = last_layer.remove_from(network) if is_deep_bert and pooling == "cls" else {}
         with tempfile.TemporaryDirectory() as config_folder:
             config.save_pretrained(config_folder)
             LoadedConverter(config_folder).convert(str(folder), quantization="int8")
         (folder / "vocabulary.json").write_text("[]")  # it is given ids, and LaBSE's list takes a second to load
-        if apart:
-            np.savez(folder / last_layer.FILE, **apart)
-        np.savez(folder / "head.npz", **head[1])
-        settings |= head[0] | {"int8": True}
+        if last_layer_arrays:
+            np.savez(folder / last_layer.FILE, **last_layer_arrays)
+        _save_dense_layers(dense_layers, folder / "head.npz")
+        activations = [type(dense.activation_function).__name__ for dense in dense_layers]
+        settings |= {"int8": True, "pooling": pooling, "activations": activations}
     folder.mkdir(exist_ok=True)
     encoder.tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
     (folder / "encoder.json").write_text(json.dumps(settings))

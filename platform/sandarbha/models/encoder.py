@@ -1,7 +1,7 @@
-"""Sentence embeddings: int8 on a CPU, half precision on a GPU."""
+"""Embedding sentences: in int8 on CTranslate2 with a CPU, and in half precision on torch with a GPU."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -15,13 +15,14 @@ from sandarbha.models.hub import ModelRef
 
 Vectors = NDArray[np.float32]
 Precision = Literal["int8", "float16", "float32"]
-Pooling = Literal["cls", "mean"]
+Pooling = Literal["cls", "mean"]  # a text's vector is that of its first token, or the mean of all
+_Batch = list[list[int]]  # token ids, without padding
 
-_CPU_BATCH_TOKENS = 512
-_GPU_BATCH_TOKENS = 32768
+_CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 512, 32768  # padding included
 
 
-def unit_vectors(vectors: NDArray[Any]) -> Vectors:
+def unit_vectors(vectors: NDArray[np.floating]) -> Vectors:
+    """Scale vectors along the last axis to length 1, in float32. A zero vector stays zero."""
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return np.asarray(vectors / np.maximum(lengths, 1e-9), dtype=np.float32)
 
@@ -31,25 +32,26 @@ def _settings(folder: Path) -> dict[str, Any]:
 
 
 def has_gpu() -> bool:
+    """Whether this process sees a CUDA device. It asks CTranslate2, which imports much faster than torch."""
     import ctranslate2
 
     return bool(ctranslate2.get_cuda_device_count())
 
 
 def choose_precision(model: ModelRef, gpu: bool) -> Precision:
-    """float32 is for the architectures that CTranslate2 lacks."""
+    """The precision to run a model in, converting it first if need be. float32 is for a model with no int8 form."""
     has_int8 = _settings(prepare_encoder(model))["int8"]
     return "float16" if gpu else "int8" if has_int8 else "float32"
 
 
-def _pool(states: NDArray[Any], batch: list[list[int]], pooling: Pooling) -> NDArray[Any]:
+def _pool(states: Vectors, batch: _Batch, pooling: Pooling) -> Vectors:
     if pooling == "cls":
         return states[:, 0]
     return np.stack([state[: len(ids)].mean(axis=0) for state, ids in zip(states, batch, strict=True)])
 
 
 class _Int8Network:
-    """Needs neither torch nor transformers, which take longer to import than an issue takes to embed."""
+    """Runs a converted model without torch or transformers, which take longer to import than a document to embed."""
 
     def __init__(self, folder: Path, threads: int) -> None:
         import ctranslate2
@@ -57,13 +59,16 @@ class _Int8Network:
         self._encoder = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=threads)
         self._settings = _settings(folder)
         self._head = dict(np.load(folder / "head.npz"))
-        self._last = last_layer.LastLayer(folder) if (folder / last_layer.FILE).is_file() else None
+        self._last_layer = last_layer.LastLayer(folder) if (folder / last_layer.FILE).is_file() else None
 
-    def states(self, batch: list[list[int]], first_only: bool = False) -> NDArray[Any]:
+    def states(self, batch: _Batch, first_only: bool = False) -> Vectors:
+        """The last layer's vectors, as (text, token, width). With `first_only`, later tokens may be missing."""
         states = np.array(self._encoder.forward_batch(batch).last_hidden_state)
-        return self._last(states, list(map(len, batch)), 1 if first_only else states.shape[1]) if self._last else states
+        positions = 1 if first_only else states.shape[1]
+        return self._last_layer(states, list(map(len, batch)), positions) if self._last_layer else states
 
-    def __call__(self, batch: list[list[int]]) -> NDArray[Any]:
+    def embed(self, batch: _Batch) -> Vectors:
+        """A vector for each text, from the model's own pooling and dense layers."""
         pooling = self._settings["pooling"]
         pooled = _pool(self.states(batch, first_only=pooling == "cls"), batch, pooling)
         for index, activation in enumerate(self._settings["activations"]):
@@ -74,22 +79,23 @@ class _Int8Network:
 
 
 class _TorchNetwork:
-    def __init__(self, model: ModelRef, precision: Precision, threads: int) -> None:
+    """Runs the published model, in float16 on a GPU or float32 on a CPU. Its methods are those of `_Int8Network`."""
+
+    def __init__(self, model: ModelRef, on_gpu: bool, threads: int) -> None:
         import torch
 
         torch.set_num_threads(threads)
-        on_gpu = precision == "float16"
         self._model = load_float_model(model, "cuda" if on_gpu else "cpu").eval()
         if on_gpu:
             self._model.half()
 
-    def states(self, batch: list[list[int]]) -> NDArray[Any]:
+    def states(self, batch: _Batch) -> Vectors:
         return self._output(batch, "token_embeddings")
 
-    def __call__(self, batch: list[list[int]]) -> NDArray[Any]:
+    def embed(self, batch: _Batch) -> Vectors:
         return self._output(batch, "sentence_embedding")
 
-    def _output(self, batch: list[list[int]], name: str) -> NDArray[Any]:
+    def _output(self, batch: _Batch, name: str) -> Vectors:
         import torch
 
         padded = self._model.tokenizer.pad({"input_ids": batch}, return_tensors="pt").to(self._model.device)
@@ -98,71 +104,73 @@ class _TorchNetwork:
 
 
 class _Window(NamedTuple):
-    owner: int
+    """As much of a text as the model reads at once."""
+
+    text_index: int
     ids: list[int]
-    is_text: NDArray[np.bool_]  # false at the tokenizer's own marks
+    is_text: NDArray[np.bool_]  # false at special tokens such as [CLS]
 
 
 class Encoder:
-    """Text longer than the model's limit is embedded in windows, which are averaged. Nothing is cut off."""
+    """Embeds texts with a sentence-transformers model.
+
+    A text that is over the model's limit is embedded in consecutive windows, which are averaged by their lengths, so
+    nothing is cut off.
+    """
 
     def __init__(self, model: ModelRef, precision: Precision, threads: int = 1) -> None:
         folder = prepare_encoder(model)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
-        self._window = _settings(folder)["max_tokens"] - self._tokenizer.num_special_tokens_to_add(False)
-        self._batch_tokens = _GPU_BATCH_TOKENS if precision == "float16" else _CPU_BATCH_TOKENS
-        self._network = (
-            _Int8Network(folder, threads) if precision == "int8" else _TorchNetwork(model, precision, threads)
-        )
+        self._window_tokens = _settings(folder)["max_tokens"] - self._tokenizer.num_special_tokens_to_add(False)
+        on_gpu = precision == "float16"
+        self._batch_tokens = _GPU_BATCH_TOKENS if on_gpu else _CPU_BATCH_TOKENS
+        self._network = _Int8Network(folder, threads) if precision == "int8" else _TorchNetwork(model, on_gpu, threads)
 
     def encode(self, texts: Sequence[str]) -> tuple[Vectors, NDArray[np.int64]]:
-        """A unit vector and a token count for each of one or more texts."""
-        vectors: dict[int, Vectors] = {}
+        """Embed one or more texts. Returns a unit vector for each, and each one's count of tokens."""
+        sums: dict[int, Vectors] = {}
         counts = np.zeros(len(texts), np.int64)
-        for batch in self._batches(texts):
-            for window, vector in zip(
-                batch, unit_vectors(self._network([window.ids for window in batch])), strict=True
-            ):
-                vectors[window.owner] = vectors.get(window.owner, 0) + vector * len(window.ids)
-                counts[window.owner] += window.is_text.sum()
-        return unit_vectors(np.stack([vectors[owner] for owner in range(len(texts))])), counts
+        for window, vector in self._run(texts, lambda batch: unit_vectors(self._network.embed(batch))):
+            sums[window.text_index] = sums.get(window.text_index, 0) + vector * len(window.ids)
+            counts[window.text_index] += window.is_text.sum()
+        return unit_vectors(np.stack([sums[index] for index in range(len(texts))])), counts
 
     def pooled(self, texts: Sequence[str], pooling: Pooling | None = None) -> Vectors:
-        """Not normalised. With `pooling`, that of the last layer takes the place of the model's own head."""
-        vectors: dict[int, Vectors] = {}
+        """Embed texts without normalising. With `pooling`, the last layer is pooled so in place of the model's head."""
+
+        def embed(batch: _Batch) -> Vectors:
+            return _pool(self._network.states(batch), batch, pooling) if pooling else self._network.embed(batch)
+
+        sums: dict[int, Vectors] = {}
         counts = np.zeros((len(texts), 1), np.float32)
-        for batch in self._batches(texts):
-            ids = [window.ids for window in batch]
-            found = _pool(self._network.states(ids), ids, pooling) if pooling else self._network(ids)
-            for window, vector in zip(batch, found, strict=True):
-                vectors[window.owner] = vectors.get(window.owner, 0) + vector * len(window.ids)
-                counts[window.owner] += len(window.ids)
-        return np.stack([vectors[owner] for owner in range(len(texts))], dtype=np.float32) / counts
+        for window, vector in self._run(texts, embed):
+            sums[window.text_index] = sums.get(window.text_index, 0) + vector * len(window.ids)
+            counts[window.text_index] += len(window.ids)
+        return np.stack([sums[index] for index in range(len(texts))], dtype=np.float32) / counts
 
     def encode_tokens(self, texts: Sequence[str]) -> list[Vectors]:
-        """For each text, the last layer's state at each of its tokens."""
-        parts: list[list[Vectors]] = [[] for _ in texts]
-        for batch in self._batches(texts):
-            for window, states in zip(batch, self._network.states([window.ids for window in batch]), strict=True):
-                parts[window.owner].append(states[: len(window.ids)][window.is_text])
-        return [np.concatenate(own) for own in parts]
+        """For each text, the last layer's vector at each of its tokens, without the special tokens."""
+        parts_by_text: list[list[Vectors]] = [[] for _ in texts]
+        for window, states in self._run(texts, self._network.states):
+            parts_by_text[window.text_index].append(states[: len(window.ids)][window.is_text])
+        return [np.concatenate(parts) for parts in parts_by_text]
 
     def _windows(self, texts: Sequence[str]) -> Iterator[_Window]:
-        for owner, text in enumerate(texts):
+        for index, text in enumerate(texts):
             tokens = self._tokenizer.encode(text, add_special_tokens=False)
-            tokens.truncate(self._window)
+            tokens.truncate(self._window_tokens)
             tokens = self._tokenizer.post_process(tokens)
             for window in (tokens, *tokens.overflowing):
-                yield _Window(owner, window.ids, np.equal(window.special_tokens_mask, 0))
+                yield _Window(index, window.ids, np.equal(window.special_tokens_mask, 0))
 
-    def _batches(self, texts: Sequence[str]) -> Iterator[list[_Window]]:
-        """Windows of like length go together, so that little is spent on padding."""
-        batch: list[_Window] = []
+    def _run(self, texts: Sequence[str], forward: Callable[[_Batch], Vectors]) -> Iterator[tuple[_Window, Vectors]]:
+        """Yield each window with its output. Windows of like length share a batch, so little is spent on padding."""
+        batches: list[list[_Window]] = [[]]
         for window in sorted(self._windows(texts), key=lambda window: len(window.ids)):
-            if batch and (len(batch) + 1) * len(window.ids) > self._batch_tokens:
-                yield batch
-                batch = []
-            batch.append(window)
-        yield batch
+            if batches[-1] and (len(batches[-1]) + 1) * len(window.ids) > self._batch_tokens:
+                batches.append([])
+            batches[-1].append(window)
+        for batch in batches:
+            yield from zip(batch, forward([window.ids for window in batch]), strict=True)

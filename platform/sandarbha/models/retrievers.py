@@ -1,47 +1,50 @@
-"""Retrieval models of three kinds, each run with its own pooling, prefixes and similarity."""
+"""Running retrieval models, each with the pooling, prefixes and similarity that it was trained with.
+
+There are three kinds. A `dense` model gives a text one vector, a `late` (late interaction) model gives each token a
+vector, and a `rerank` model (a cross-encoder) reads a query and a passage together to score them.
+"""
 
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sandarbha.errors import UserError
 from sandarbha.files.digest import record_text
 from sandarbha.models.encoder import Encoder, Pooling, Vectors, choose_precision, has_gpu, unit_vectors
 from sandarbha.models.hub import ModelRef
-from sandarbha.models.loading import reporting_load_errors
+from sandarbha.models.loading import max_sequence_tokens, reporting_load_errors
+from sandarbha.models.torch_types import Module, Tokenizer
 
 RetrieverKind = Literal["dense", "late", "rerank"]
 
 _LATE_TYPES = ("MultiVectorEncoder", "ColBERT")
+# Tokens to leave free beside a text: for special tokens and ColBERT's marker, and for a pair's extra separators.
+_COLBERT_SPARE_TOKENS, _PAIR_SEPARATOR_TOKENS = 4, 2
 
 
 @dataclass(frozen=True)
 class RetrieverConventions:
+    """How a retrieval model expects to be used. Its fields are stored by name in an index's manifest."""
+
     kind: RetrieverKind
     pooling: Pooling | None = None  # by default, the model's own modules
     query_prefix: str = ""
     passage_prefix: str = ""
-    normalised: bool = True
+    normalised: bool = True  # true if it scores by cosine, and false if by dot product
 
     def key_text(self) -> str:
-        """Spell this record for `digest`."""
-        return record_text(
-            "Conventions",
-            kind=self.kind,
-            pooling=self.pooling,
-            query_prefix=self.query_prefix,
-            passage_prefix=self.passage_prefix,
-            normalised=self.normalised,
-        )
+        """Write out this record for `digest`."""
+        return record_text("Conventions", **asdict(self))
 
 
-def _settings(model: ModelRef, name: str) -> dict[str, Any]:
+def _read_json(model: ModelRef, name: str) -> dict[str, Any]:
+    """Read one of a model's JSON files, from its folder or the hub. A missing one gives an empty dict."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
     from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
 
@@ -56,42 +59,48 @@ def _settings(model: ModelRef, name: str) -> dict[str, Any]:
 
 
 def retriever_conventions(model: ModelRef, pooling: Pooling | None = None) -> RetrieverConventions:
-    """From the model's files and, for the families whose files do not say, its name. `pooling` makes it dense."""
-    config, own = _settings(model, "config.json"), _settings(model, "config_sentence_transformers.json")
+    """Work out how to use a model from its files or, for families whose files do not say, from its name.
+
+    Giving `pooling` makes any model a dense one.
+    """
+    config, settings = _read_json(model, "config.json"), _read_json(model, "config_sentence_transformers.json")
     if not config:
         raise UserError(f"{model.name}: has no config.json, so it is not a model. Check the path.")
     architecture = next(iter(config.get("architectures") or ()), "")
-    if not pooling and architecture.endswith("ForSequenceClassification") and len(config.get("id2label", "ab")) == 1:
+    if not pooling and architecture.endswith("ForSequenceClassification") and len(config.get("id2label", ())) == 1:
         return RetrieverConventions("rerank")
-    if not pooling and (own.get("model_type") in _LATE_TYPES or architecture == "HF_ColBERT"):
+    if not pooling and (settings.get("model_type") in _LATE_TYPES or architecture == "HF_ColBERT"):
         return RetrieverConventions("late")
     if architecture.startswith("DPR"):
         raise UserError(f"{model.name}: is one half of a DPR pair. Use a tied one, as castorini/mdpr-tied-pft-msmarco.")
     family = f"-{Path(model.name).name.lower().replace('_', '-')}-"
-    prompts = own.get("prompts") or {}
+    prompts = settings.get("prompts") or {}
     prefixes = prompts.get("query") or "", prompts.get("document") or prompts.get("passage") or ""
     if "-e5-" in family and not any(prefixes) and not model.manifest():
         prefixes = "query: ", "passage: "
-    if similarity := own.get("similarity_fn_name"):
+    if similarity := settings.get("similarity_fn_name"):
         return RetrieverConventions("dense", pooling, *prefixes, normalised=similarity != "dot")
     is_dpr = "dpr-" in family
-    by_dot = is_dpr or "contriever-" in family
-    return RetrieverConventions("dense", pooling or ("cls" if is_dpr else None), *prefixes, normalised=not by_dot)
+    uses_dot = is_dpr or "contriever-" in family
+    return RetrieverConventions("dense", pooling or ("cls" if is_dpr else None), *prefixes, normalised=not uses_dot)
 
 
 class DenseModel:
-    def __init__(self, model: ModelRef, own: RetrieverConventions, gpu: bool, threads: int) -> None:
-        model, self._own = model.on_this_node(), own
+    """A retriever that gives each text one vector."""
+
+    def __init__(self, model: ModelRef, conventions: RetrieverConventions, gpu: bool, threads: int) -> None:
+        model, self._conventions = model.on_this_node(), conventions
         self._encoder = Encoder(model, choose_precision(model, gpu), threads)
 
     def vectors(self, texts: Sequence[str], are_queries: bool) -> Vectors:
-        prefix = self._own.query_prefix if are_queries else self._own.passage_prefix
-        found = self._encoder.pooled([prefix + text for text in texts], self._own.pooling)
-        return unit_vectors(found) if self._own.normalised else found
+        """Embed queries or passages, as a row for each. The dot product of two rows is their score."""
+        prefix = self._conventions.query_prefix if are_queries else self._conventions.passage_prefix
+        vectors = self._encoder.pooled([prefix + text for text in texts], self._conventions.pooling)
+        return unit_vectors(vectors) if self._conventions.normalised else vectors
 
 
-def load_retriever(kind: str, model: ModelRef, **options: Any) -> Any:
-    """`kind` is a class of sentence-transformers."""
+def load_retriever(kind: str, model: ModelRef, **options: object) -> Module:
+    """Load a model on the CPU with the class of sentence-transformers that `kind` names, such as `CrossEncoder`."""
     import sentence_transformers
     from transformers.utils import logging
 
@@ -100,54 +109,58 @@ def load_retriever(kind: str, model: ModelRef, **options: Any) -> Any:
         return getattr(sentence_transformers, kind)(model.name, revision=model.hub_revision, device="cpu", **options)
 
 
-def _load(kind: str, model: ModelRef, gpu: bool, threads: int) -> Any:
+def _load_for_inference(kind: str, model: ModelRef, gpu: bool, threads: int) -> Module:
     import torch
 
     torch.set_num_threads(threads)
-    loaded = load_retriever(kind, model.on_this_node())
-    return loaded.to("cuda").half() if gpu else loaded
+    retriever = load_retriever(kind, model.on_this_node())
+    return retriever.to("cuda").half() if gpu else retriever
 
 
-def split_to_fit(text: str, tokenizer: Any, room: int) -> list[str]:
-    """`text` in parts of at most `room` tokens, so that a model that truncates cuts nothing off."""
-    if len(text) < 2 or len(tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]) <= room:
+def split_to_fit(text: str, tokenizer: Tokenizer, max_tokens: int) -> list[str]:
+    """Halve a text, at a space if possible, until each part is within `max_tokens`, so that no model cuts it off."""
+    if len(text) < 2 or len(tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]) <= max_tokens:
         return [text]
     middle = space if (space := text.rfind(" ", len(text) // 4, len(text) // 2 + 1)) > 0 else len(text) // 2
-    return split_to_fit(text[:middle], tokenizer, room) + split_to_fit(text[middle:], tokenizer, room)
+    return split_to_fit(text[:middle], tokenizer, max_tokens) + split_to_fit(text[middle:], tokenizer, max_tokens)
 
 
 class LateInteractionModel:
-    """ColBERT: a vector for each token."""
+    """A retriever such as ColBERT, which gives each token a vector."""
 
     def __init__(self, model: ModelRef, gpu: bool, threads: int) -> None:
-        self._model = _load("MultiVectorEncoder", model, gpu, threads)
+        self._model = _load_for_inference("MultiVectorEncoder", model, gpu, threads)
 
     def vectors(self, texts: Sequence[str], are_queries: bool) -> list[Vectors]:
-        network, longest = self._model[0], min(self._model.max_seq_length or 512, 512)
-        expansion = (network.query_expansion or {}).get("length")
-        room = ((network.query_length or expansion) if are_queries else network.document_length) or longest
-        parts = [split_to_fit(text, self._model.tokenizer, room - 4) for text in texts]
+        """Embed queries or passages, as a matrix of token vectors for each. A long text is embedded in parts."""
+        network = self._model[0]
+        query_length = network.query_length or (network.query_expansion or {}).get("length")
+        length = (query_length if are_queries else network.document_length) or max_sequence_tokens(self._model)
+        parts_by_text = [split_to_fit(text, self._model.tokenizer, length - _COLBERT_SPARE_TOKENS) for text in texts]
         encode = self._model.encode_query if are_queries else self._model.encode_document
-        found = iter(encode([part for own in parts for part in own], convert_to_numpy=True, show_progress_bar=False))
-        return [np.concatenate([next(found) for _ in own], dtype=np.float32) for own in parts]
+        matrices = iter(encode(list(chain(*parts_by_text)), convert_to_numpy=True, show_progress_bar=False))
+        return [np.concatenate([next(matrices) for _ in parts], dtype=np.float32) for parts in parts_by_text]
 
 
 class CrossEncoderModel:
+    """A reranker, which reads a query and a passage together."""
+
     def __init__(self, model: ModelRef, gpu: bool, threads: int) -> None:
-        self._model = _load("CrossEncoder", model, gpu, threads)
+        self._model = _load_for_inference("CrossEncoder", model, gpu, threads)
 
-    def scores(self, query: str, texts: Sequence[str]) -> NDArray[np.float32]:
-        tokenizer, longest = self._model.tokenizer, min(self._model.max_seq_length or 512, 512)
-        room = max(longest // 2, longest - len(tokenizer(query, verbose=False)["input_ids"]) - 2)
-        parts = [split_to_fit(text, tokenizer, room) for text in texts]
-        pairs = [(query, part) for own in parts for part in own]
+    def scores(self, query: str, texts: Sequence[str]) -> Vectors:
+        """Score each text for the query, as a logit. A long text is read in parts, and gets its best part's score."""
+        tokenizer, limit = self._model.tokenizer, max_sequence_tokens(self._model)
+        room = max(limit // 2, limit - len(tokenizer(query, verbose=False)["input_ids"]) - _PAIR_SEPARATOR_TOKENS)
+        parts_by_text = [split_to_fit(text, tokenizer, room) for text in texts]
+        pairs = [(query, part) for part in chain(*parts_by_text)]
         logits = self._model.predict(pairs, activation_fn=lambda logit: logit, show_progress_bar=False)
-        return np.maximum.reduceat(logits, np.cumsum([0, *map(len, parts[:-1])])).astype(np.float32)
+        return np.maximum.reduceat(logits, np.cumsum([0, *map(len, parts_by_text[:-1])])).astype(np.float32)
 
 
-def load_scoring_model(kind: str, model: ModelRef, own: RetrieverConventions, threads: int | None = None) -> Any:
-    """On a GPU if there is one."""
-    device = has_gpu(), threads or os.cpu_count() or 1
+def load_scoring_model(kind: str, model: ModelRef, usage: RetrieverConventions, threads: int | None = None) -> Any:
+    """Load the class above that suits a `RetrieverKind`, on a GPU if there is one, and by default with every core."""
+    gpu, threads = has_gpu(), threads or os.cpu_count() or 1
     if kind == "dense":
-        return DenseModel(model, own, *device)
-    return (LateInteractionModel if kind == "late" else CrossEncoderModel)(model, *device)
+        return DenseModel(model, usage, gpu, threads)
+    return (LateInteractionModel if kind == "late" else CrossEncoderModel)(model, gpu, threads)

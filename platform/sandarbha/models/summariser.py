@@ -4,13 +4,16 @@ from collections.abc import Sequence
 
 from sandarbha.models.hub import ModelRef
 from sandarbha.models.language_model import context_window
-from sandarbha.models.loading import load_tokenizer, reporting_load_errors
+from sandarbha.models.loading import load_pretrained, load_tokenizer
 
 _BATCH_TEXTS = 8
-_MOST_TOKENS = 256
+_MAX_SUMMARY_TOKENS, _SPARE_TOKENS = 256, 8  # a summary may be only so much longer than its batch's longest text
+_MAX_REMEMBERED_TEXTS = 1000  # bounds the memory of a server
 
 
 class Seq2SeqSummariser:
+    """A model such as BART or T5, on a GPU if there is one. Call it with a list of texts."""
+
     def __init__(self, model: ModelRef) -> None:
         import torch
         from transformers import AutoModelForSeq2SeqLM
@@ -18,30 +21,31 @@ class Seq2SeqSummariser:
 
         logging.set_verbosity_error()
         model = model.on_this_node()
-        with reporting_load_errors(model):
-            self._network = AutoModelForSeq2SeqLM.from_pretrained(model.name, revision=model.hub_revision)
+        self._network = load_pretrained(AutoModelForSeq2SeqLM, model)
         self._network.to("cuda" if torch.cuda.is_available() else "cpu").eval()
         self._tokenizer, self._window = load_tokenizer(model), context_window(model)
         tasks = getattr(self._network.config, "task_specific_params", None) or {}
         self._prefix = tasks.get("summarization", {}).get("prefix", "")
-        self._known: dict[str, str] = {}  # personas share many of their chunks
+        self._summaries: dict[str, str] = {}  # by text, since summaries for different readers repeat many texts
 
-    def _write(self, texts: list[str]) -> list[str]:
+    def _generate(self, texts: list[str]) -> list[str]:
         inputs = self._tokenizer([self._prefix + text for text in texts], padding=True, return_tensors="pt")
-        most = min(_MOST_TOKENS, inputs["input_ids"].shape[1] + 8)
+        max_length = min(_MAX_SUMMARY_TOKENS, inputs["input_ids"].shape[1] + _SPARE_TOKENS)
         # News models are told to write at least 56 tokens, and make things up to get there.
-        options = {"min_length": 0, "max_length": most, "do_sample": False, "forced_eos_token_id": None}
-        written = self._network.generate(**inputs.to(self._network.device), **options)
-        has_ended = (written[:, 1:] == self._tokenizer.eos_token_id).any(dim=1).tolist()
-        decoded = self._tokenizer.batch_decode(written, skip_special_tokens=True)
-        return [" ".join(own.split()) * ended for own, ended in zip(decoded, has_ended, strict=True)]
+        options = {"min_length": 0, "max_length": max_length, "do_sample": False, "forced_eos_token_id": None}
+        outputs = self._network.generate(**inputs.to(self._network.device), **options)
+        has_ended = (outputs[:, 1:] == self._tokenizer.eos_token_id).any(dim=1).tolist()  # BART also starts with it
+        decoded = self._tokenizer.batch_decode(outputs, skip_special_tokens=True)
+        return [" ".join(summary.split()) if ended else "" for summary, ended in zip(decoded, has_ended, strict=True)]
 
     def __call__(self, texts: Sequence[str]) -> list[str]:
-        """A text that is over the model's limit, or whose summary does not end, gets an empty one."""
-        known = self._known if len(self._known) < 1000 else {}
-        sizes = {own: len(self._tokenizer(self._prefix + own, verbose=False)["input_ids"]) for own in texts}
-        new = sorted((own for own in sizes if own not in known and sizes[own] <= self._window), key=sizes.__getitem__)
-        for start in range(0, len(new), _BATCH_TEXTS):
-            known.update(zip(batch := new[start : start + _BATCH_TEXTS], self._write(batch), strict=True))
-        self._known = known
-        return [known.get(own, "") for own in texts]
+        """Summarise each text. One that is over the model's limit, or whose summary does not end, gets an empty one."""
+        summaries = self._summaries if len(self._summaries) < _MAX_REMEMBERED_TEXTS else {}
+        sizes = {text: len(self._tokenizer(self._prefix + text, verbose=False)["input_ids"]) for text in texts}
+        by_length = sorted(sizes, key=sizes.__getitem__)
+        pending = [text for text in by_length if text not in summaries and sizes[text] <= self._window]
+        for start in range(0, len(pending), _BATCH_TEXTS):
+            batch = pending[start : start + _BATCH_TEXTS]
+            summaries.update(zip(batch, self._generate(batch), strict=True))
+        self._summaries = summaries
+        return [summaries.get(text, "") for text in texts]

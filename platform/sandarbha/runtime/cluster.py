@@ -1,4 +1,4 @@
-"""Joining a Ray cluster, or starting a private Ray that stays on loopback and calls nobody."""
+"""Joining a Ray cluster, or starting a private Ray, which listens only on loopback and makes no outside calls."""
 
 import logging
 import os
@@ -12,7 +12,7 @@ from typing import Any
 from sandarbha.errors import UserError
 from sandarbha.runtime.ray_compat import single_machine_mode, without_monitor_processes
 
-_USER_HOME = "SANDARBHA_USER_HOME"
+_USER_HOME = "SANDARBHA_USER_HOME"  # tells a private Ray's processes where the real home folder is
 _QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_USAGE_STATS_REPORT_URL": "disabled:",
@@ -26,26 +26,25 @@ _QUIET_DRIVER: dict[str, Any] = {"log_to_driver": False, "logging_level": loggin
 
 @contextmanager
 def _environment(changes: Mapping[str, str]) -> Iterator[None]:
-    before = {name: os.environ.get(name) for name in changes}
+    """Set environment variables for a block. Unlike `patch.dict`, this keeps the others that Ray sets meanwhile."""
+    before = {name: os.environ[name] for name in changes if name in os.environ}
     os.environ.update(changes)
     try:
         yield
     finally:
-        for name, value in before.items():
-            if value is None:
-                del os.environ[name]
-            else:
-                os.environ[name] = value
+        os.environ.update(before)
+        for name in changes.keys() - before:
+            del os.environ[name]
 
 
 def restore_user_home() -> None:
-    """Let work in a private Ray find the user's models and cloud keys."""
+    """Undo a private Ray's change of HOME in a worker, so that it finds the user's models and cloud keys."""
     if home := os.environ.get(_USER_HOME):
         os.environ["HOME"] = home
 
 
 def quiet_environment(home: str | os.PathLike[str]) -> dict[str, str]:
-    """For the processes of a Ray on one machine. `home` is a folder of their own."""
+    """The environment variables that keep a one-machine Ray private. `home` is a scratch folder to be its HOME."""
     # Without this file in its home, Ray asks cloud metadata addresses where it is, whatever the usage flag says.
     Path(home, "ray_bootstrap_config.yaml").write_text("{}")
     return _QUIET | {"HOME": os.fspath(home), _USER_HOME: str(Path.home())}
@@ -53,6 +52,8 @@ def quiet_environment(home: str | os.PathLike[str]) -> dict[str, str]:
 
 @contextmanager
 def _private_ray(cpus: int | None) -> Iterator[None]:
+    if cpus and cpus > (cores := os.cpu_count() or 1):
+        raise UserError(f"{cpus} CPUs were asked for, but this machine has {cores}. Ask for fewer.")
     with tempfile.TemporaryDirectory(prefix="sandarbha-ray-") as home, _environment(_QUIET):
         import ray
 
@@ -81,15 +82,13 @@ def _joined_ray(address: str) -> Iterator[None]:
 
 @contextmanager
 def ray_session(cpus: int | None = None) -> Iterator[None]:
-    """Use the Ray that is running in this process, else the one at RAY_ADDRESS, else a private one."""
-    address = os.environ.get("RAY_ADDRESS", "local") or "local"
+    """Have Ray for a block: the one running in this process, else the one at RAY_ADDRESS, else a private one.
+
+    `cpus` sizes only a private Ray. A Ray that was already running is left running.
+    """
+    address = os.environ.get("RAY_ADDRESS") or "local"
     if "ray" in sys.modules and sys.modules["ray"].is_initialized():
         yield
-    elif address != "local":
-        with _joined_ray(address):
-            yield
     else:
-        if cpus and cpus > (cores := os.cpu_count() or 1):
-            raise UserError(f"{cpus} CPUs were asked for, but this machine has {cores}. Ask for fewer.")
-        with _private_ray(cpus):
+        with _private_ray(cpus) if address == "local" else _joined_ray(address):
             yield

@@ -9,8 +9,7 @@ log = logging.getLogger(__name__)
 
 
 def progress_bars(shown: bool = True) -> Progress:
-    """Shown only when the package logs at INFO, as the command line has it do."""
-    label = TextColumn("{task.description}", markup=False)
-    columns = (label, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    """Make a rich progress display. It stays hidden unless the package logs at INFO, as it does on the command line."""
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     hidden = not (shown and log.isEnabledFor(logging.INFO))
     return Progress(*columns, console=Console(stderr=True), disable=hidden, redirect_stdout=False)

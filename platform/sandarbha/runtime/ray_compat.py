@@ -1,10 +1,12 @@
-"""Everything that depends on Ray's private names. Check each item here before raising Ray's version."""
+"""Everything that depends on Ray's private names. Check each item here before raising Ray's version.
+
+Every command imports this module, so slow imports (Ray, and `unittest.mock` with its asyncio) stay inside functions.
+"""
 
 import logging
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from unittest.mock import DEFAULT, patch
 
 HEAD_NODE_RESOURCE = "node:__internal_head__"  # only a cluster's head node has it
 
@@ -17,6 +19,8 @@ def is_submitted_job() -> bool:
 @contextmanager
 def single_machine_mode() -> Iterator[None]:
     """Keep a Ray that is started in this block on loopback, with an authentication token of its own."""
+    from unittest.mock import patch
+
     from ray._private import ray_constants
     from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
@@ -32,6 +36,8 @@ def single_machine_mode() -> Iterator[None]:
 
 def without_monitor_processes() -> AbstractContextManager[object]:
     """Start no autoscaler, API server or log monitor in this block. One machine needs none, and they take seconds."""
+    from unittest.mock import DEFAULT, patch
+
     from ray._private.node import Node
 
     return patch.multiple(Node, start_monitor=DEFAULT, start_api_server=DEFAULT, start_log_monitor=DEFAULT)

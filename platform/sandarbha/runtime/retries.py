@@ -30,7 +30,8 @@ def is_transient(error: Exception) -> bool:
 def with_retries(request: Callable[[], Result], attempts: int = _ATTEMPTS, if_unreachable: int = _ATTEMPTS) -> Result:
     """Call `request` until it succeeds, doubling the pause between attempts. The last error is raised.
 
-    `if_unreachable` is a lower number of attempts, for a server that sends no response at all.
+    `request` reports failure with `raise_for_status` or a TransientError. An error that is not transient is raised at
+    once. `if_unreachable` is a lower number of attempts, for a server that sends no response at all.
     """
     for attempt in range(1, attempts):
         try:

@@ -1,9 +1,9 @@
-"""Running a plain function over small records as a Ray Data job."""
+"""Running a stage on Ray Data. A stage is a plain function that is mapped over a list of small records."""
 
 import os
 import pickle
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
 
@@ -15,28 +15,37 @@ from sandarbha.runtime.ray_compat import silence_console_logs
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Loader = Callable[[], Callable[[Item], Result]]  # loads a model, and returns the function that uses it
 
-_MAX_BLOCKS = 4096
+_MAX_BLOCKS = 4096  # Ray Data runs a task for each block. Up to this many items get a block each
 _CPUS_THAT_MAY_JOIN = 256  # a cluster's other nodes may still be starting
+# Ray Data looks for finished tasks ten times a second. A second task in waiting keeps a worker busy until it does.
+_TASKS_PER_WORKER = 2
 
 
-class _Loader:
-    """A process keeps what its current stage loaded, and lets go of it when the next stage begins."""
+class _StageWorker:
+    """Applies a stage's function to rows inside a Ray worker process.
 
-    _loaded: ClassVar[dict[str, Callable[[Any], Any]]] = {}
+    The process loads the function once, and drops it (and so any model) when it first works for another stage.
+    """
 
-    def __init__(self, load: Callable[[], Callable[[Any], Any]]) -> None:
+    _function_by_stage: ClassVar[dict[str, Callable[..., object]]] = {}
+
+    def __init__(self, load: Callable[[], Callable[..., object]]) -> None:
         self._load, self._stage = load, uuid.uuid4().hex
 
-    def apply(self, row: dict[str, Any]) -> dict[str, Any]:
-        """Records travel pickled, as Arrow has no type for them. A user's error travels as a value, to stay whole."""
+    def apply(self, row: dict[str, Any]) -> dict[str, object]:
+        """Process one row. Records travel pickled, as Arrow has no type for them.
+
+        A UserError is returned as the result, because Ray would wrap a raised one in a traceback.
+        """
         restore_user_home()
         os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
         try:
-            if self._stage not in self._loaded:
-                self._loaded.clear()
-                self._loaded[self._stage] = self._load()
-            result = self._loaded[self._stage](pickle.loads(row["item"]))
+            if self._stage not in self._function_by_stage:
+                self._function_by_stage.clear()
+                self._function_by_stage[self._stage] = self._load()
+            result = self._function_by_stage[self._stage](pickle.loads(row["item"]))
         except UserError as error:
             result = error
         return {"index": row["index"], "result": pickle.dumps(result)}
@@ -44,7 +53,8 @@ class _Loader:
     __call__ = apply
 
 
-def _dataset(items: Sequence[Any]) -> Any:
+def _run(label: str, function: object, items: Sequence[object], **map_options: object) -> list[Any]:
+    """Map a `_StageWorker` over the items with Ray Data, showing progress. The results are in the items' order."""
     import ray.data
 
     context = ray.data.DataContext.get_current()
@@ -53,67 +63,56 @@ def _dataset(items: Sequence[Any]) -> Any:
     context.execution_no_progress_timeout_s = -1  # a lost spot node may take longer than its half hour to come back
     silence_console_logs()
     rows = [{"index": index, "item": pickle.dumps(item)} for index, item in enumerate(items)]
-    return ray.data.from_items(rows, override_num_blocks=min(len(rows), _MAX_BLOCKS))
-
-
-def _finished(label: str, dataset: Any, count: int) -> Iterator[dict[str, Any]]:
+    dataset = ray.data.from_items(rows, override_num_blocks=min(len(rows), _MAX_BLOCKS)).map(function, **map_options)
+    results = [None] * len(items)
     with progress_bars() as progress:
-        yield from progress.track(dataset.iter_rows(), count, description=f"{label:<20}")
-
-
-def _collect(label: str, dataset: Any, count: int) -> list[Any]:
-    results = [None] * count
-    for row in _finished(label, dataset, count):
-        results[row["index"]] = result = pickle.loads(row["result"])
-        if isinstance(result, UserError):
-            raise result
+        for row in progress.track(dataset.iter_rows(), len(items), description=f"{label:<20}"):
+            results[row["index"]] = result = pickle.loads(row["result"])
+            if isinstance(result, UserError):
+                raise result
     return results
 
 
 @dataclass(frozen=True)
 class StageRunner:
-    """Results come back to the caller in order, so they must be small. Bulk goes through files."""
+    """Runs stages within limits on CPUs and GPUs. A stage's `label` names its progress bar.
 
-    cpus: int | None  # with None, all that there are or come to be
+    All of a stage's results come back to the caller, in order, so they must be small. Bulk goes through files.
+    """
+
+    cpus: int | None  # with None, all that the cluster has or gains
     gpus: int
 
     @classmethod
     def for_cluster(cls, cpus: int | None = None, gpus: int | None = None) -> "StageRunner":
+        """Make a runner for the running Ray, using all of it by default, and refusing limits that it cannot meet."""
         return cls(*fit_resources(cpus, gpus))
 
     def map(self, label: str, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-        """One CPU for each item. Ray runs an item again if its worker dies."""
-        return self._on_cpus(label, _Loader(lambda: work), items)
+        """Call `work` on each item, with one CPU for each call. Ray runs an item again if its worker dies."""
+        return self._run_on_cpus(label, _StageWorker(lambda: work), items)
 
-    def map_with_model(
-        self, label: str, load: Callable[[], Callable[[Item], Result]], items: Sequence[Item]
-    ) -> list[Result]:
-        """A pool whose members each call `load` once: an actor on each GPU, or with no GPU a worker on each CPU."""
-        import ray.data
+    def map_with_model(self, label: str, load: Loader[Item, Result], items: Sequence[Item]) -> list[Result]:
+        """Map the function that `load` returns over the items. Each GPU, or with none each CPU, calls `load` once."""
+        from ray.data import ActorPoolStrategy
 
         if not (self.gpus and items):
-            return self._on_cpus(label, _Loader(load), items)
+            return self._run_on_cpus(label, _StageWorker(load), items)
         wait_for_resource("GPU")
-        most = min(self.gpus, len(items))  # it starts with those that are there, and an autoscaler may add the rest
-        sizes = {
-            "min_size": 1,
-            "initial_size": max(1, min(most, total_resource(live_nodes(), "GPU"))),
-            "max_size": most,
-        }
-        pool = ray.data.ActorPoolStrategy(**sizes, max_tasks_in_flight_per_actor=2)
-        dataset = _dataset(items).map(_Loader, fn_constructor_args=(load,), compute=pool, num_gpus=1, num_cpus=0)
-        return _collect(label, dataset, len(items))
+        max_size = min(self.gpus, len(items))
+        initial_size = max(1, min(max_size, total_resource(live_nodes(), "GPU")))  # an autoscaler may add the rest
+        sizes = {"min_size": 1, "initial_size": initial_size, "max_size": max_size}
+        pool = ActorPoolStrategy(**sizes, max_tasks_in_flight_per_actor=_TASKS_PER_WORKER)
+        return _run(label, _StageWorker, items, fn_constructor_args=(load,), compute=pool, num_gpus=1, num_cpus=0)
 
-    def _on_cpus(self, label: str, loader: _Loader, items: Sequence[Any]) -> list[Any]:
-        """Tasks, which reuse the workers of the stage before. Actors would each cost seconds to start."""
-        import ray.data
+    def _run_on_cpus(self, label: str, worker: _StageWorker, items: Sequence[object]) -> list[Any]:
+        """Run a stage as tasks, which reuse the processes of the stage before. Actors would take seconds to start."""
+        from ray.data import TaskPoolStrategy
 
         if not items:
             return []
         wait_for_resource("CPU")
-        # Ray Data looks for finished tasks ten times a second. A task in waiting keeps a CPU busy until it does.
-        room = total_resource(possible_nodes(), "CPU")
-        to_come = _CPUS_THAT_MAY_JOIN if os.environ.get("RAY_ADDRESS") and not self.cpus else 0
-        most = self.cpus if self.cpus and self.cpus < room else 2 * max(room, to_come, 1)
-        pool = ray.data.TaskPoolStrategy(size=min(most, len(items)))
-        return _collect(label, _dataset(items).map(loader.apply, compute=pool, num_cpus=1), len(items))
+        all_cpus = total_resource(possible_nodes(), "CPU")
+        joining = _CPUS_THAT_MAY_JOIN if os.environ.get("RAY_ADDRESS") and not self.cpus else 0
+        tasks = self.cpus if self.cpus and self.cpus < all_cpus else _TASKS_PER_WORKER * max(all_cpus, joining, 1)
+        return _run(label, worker.apply, items, compute=TaskPoolStrategy(size=min(tasks, len(items))), num_cpus=1)

@@ -1,4 +1,4 @@
-"""English words as search terms."""
+"""Turning English text into search terms: words, stop words and stems."""
 
 import unicodedata
 from functools import lru_cache
@@ -19,27 +19,34 @@ STOP_WORDS = frozenset(
     """.split()
 )
 # Sanskrit has words spelt like many of the stop words, but not like these.
-_TELLING_WORDS = frozenset("the of and is that for with was are this by from which his he it in who what".split())
+_DISTINCTIVE_WORDS = frozenset("the of and is that for with was are this by from which his he it in who what".split())
+_MIN_DISTINCTIVE_SHARE = 0.08  # of an English text's words
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*")
-_MARKS = regex.compile(r"(?<=\p{Latin})\p{M}+")
+_LATIN_DIACRITICS = regex.compile(r"(?<=\p{Latin})\p{M}+")
 
 
 @lru_cache(maxsize=1 << 17)
 def stem(word: str) -> str:
-    """In lower case and without diacritics. A stop word has none."""
-    plain = _MARKS.sub("", unicodedata.normalize("NFKD", word.lower()))
+    """The Snowball stem of a word, in lower case and without diacritics. A stop word gives an empty string."""
+    plain = _LATIN_DIACRITICS.sub("", unicodedata.normalize("NFKD", word.lower()))
     return "" if plain in STOP_WORDS else str(Stemmer.Stemmer("english", 0).stemWord(plain))
 
 
 def split_words(text: str) -> list[str]:
+    """Split text into runs of letters and digits, as written: unlike `normalisation.words`, it folds nothing."""
     return _WORD.findall(text)
 
 
 def stems(text: str) -> list[str]:
+    """The stems of a text's words in order, without the stop words."""
     return list(filter(None, map(stem, split_words(text))))
 
 
 def is_english(text: str) -> bool:
-    """Whether text in Latin letters is English, and not romanised Sanskrit."""
+    """Whether text in Latin letters is English rather than romanised Sanskrit.
+
+    `detect_languages` cannot tell: it knows Sanskrit only in Devanagari, and counts English words such as `a` and `to`,
+    which romanised Sanskrit also has.
+    """
     words = split_words(text.lower())
-    return sum(word in _TELLING_WORDS for word in words) > 0.08 * len(words)
+    return sum(word in _DISTINCTIVE_WORDS for word in words) > _MIN_DISTINCTIVE_SHARE * len(words)

@@ -1,4 +1,18 @@
-"""The language table. A new language is one more row."""
+"""The table of languages, and parsing the names of languages and directions.
+
+To add a language:
+
+1. Add a row at the end of `_TABLE`, whose order is that of the columns in stored tables.
+2. Install its Tesseract data, to read scans in it.
+3. If its script is new, add that to `BLOCKS` in `text/scripts.py`, which says what scripts can go there.
+4. If it shares its script with another language, give it `common_words`, or it will never be detected.
+
+Three other tables are keyed by language, and work without the new one:
+
+- `_ABBREVIATIONS` in `text/sentences.py`: without its abbreviations, a sentence may be cut after one.
+- `_MARIAN_GROUPS` in `models/seq2seq/checkpoint.py`: without it, a Marian model of its language family is refused.
+- `SENTENCES` in `translation/evaluation/smoke_test.py`: the sentences with which `doctor` tries a translator.
+"""
 
 from collections.abc import Container
 from dataclasses import dataclass
@@ -11,64 +25,61 @@ from sandarbha.errors import UserError
 
 @dataclass(frozen=True)
 class Language:
-    code: str
-    name: str
-    script: str
-    tesseract: str
-    flores: str  # also its tag in NLLB and IndicTrans2
-    # These tell apart languages that share a script.
-    common_words: str = ""
-    common_endings: tuple[str, ...] = ()
+    """A language, with the names that tools know it by and the words that tell it from others of its script."""
+
+    code: str  # ISO 639-1
+    name: str  # in English
+    script: str  # Unicode's name for it: Latin, or a key of `scripts.BLOCKS`
+    tesseract: str  # the name of its .traineddata file
+    flores: str  # its name in FLORES-200, which is also its tag in NLLB and IndicTrans2
+    # The rest matter only where languages share a script; see `language_detection`.
+    function_words: str = ""  # frequent in any of its prose, and rare in the others', so that a text may be refused
+    common_words: str = ""  # weaker evidence, which only helps to guess the language
+    common_endings: tuple[str, ...] = ()  # of words; also only for guessing
 
 
-_ENGLISH_WORDS = (
-    "the of and to is that for with was are it you this a i he she we they my your have has be not on at from what how "
-    "hello please yes"
+_EN_FUNCTION = "the of and to is that for with was are it you this"
+_EN_COMMON = "a i he she we they my your have has be not on at from what how hello please yes"
+_DE_FUNCTION = "der die das und ist nicht mit von zu den ein eine"
+_DE_COMMON = "ich du er sie es wir dir mir wie habe haben sind auf für im dem auch heute guten bitte danke"
+_HI_FUNCTION = "है हैं में की के और से को ने था थी यह पर लिए"
+_HI_COMMON = "मैं हम आप वह नहीं हूँ हूं क्या एक रहा"
+_SA_COMMON = "च एव इति तु अपि अस्ति सः तत् तस्य यथा तथा भवति उवाच अहम् त्वम् अत्र तत्र"
+_MR_COMMON = "आहे आहेत आणि नाही हे या होते मध्ये केले त्यांनी साठी पण आम्ही मी मला तुम्ही काय"
+
+_TABLE = (
+    Language("en", "English", "Latin", "eng", "eng_Latn", _EN_FUNCTION, _EN_COMMON),
+    Language("kn", "Kannada", "Kannada", "kan", "kan_Knda"),
+    Language("ml", "Malayalam", "Malayalam", "mal", "mal_Mlym"),
+    Language("ta", "Tamil", "Tamil", "tam", "tam_Taml"),
+    Language("te", "Telugu", "Telugu", "tel", "tel_Telu"),
+    Language("hi", "Hindi", "Devanagari", "hin", "hin_Deva", _HI_FUNCTION, _HI_COMMON),
+    Language("sa", "Sanskrit", "Devanagari", "san", "san_Deva", "", _SA_COMMON, ("ः", "म्", "स्य", "न्ति", "ेषु")),
+    Language("mr", "Marathi", "Devanagari", "mar", "mar_Deva", "", _MR_COMMON, ("च्या", "ाचे", "ांना", "तात", "ळ")),
+    Language("bn", "Bengali", "Bengali", "ben", "ben_Beng"),
+    Language("gu", "Gujarati", "Gujarati", "guj", "guj_Gujr"),
+    Language("pa", "Punjabi", "Gurmukhi", "pan", "pan_Guru"),
+    Language("de", "German", "Latin", "deu", "deu_Latn", _DE_FUNCTION, _DE_COMMON),
 )
-_GERMAN_WORDS = (
-    "der die das und ist nicht mit von zu den ein eine ich du er sie es wir dir mir wie habe haben sind auf für im dem "
-    "auch heute guten bitte danke"
-)
-_HINDI_WORDS = "है हैं में की के और से को ने था थी यह पर लिए मैं हम आप वह नहीं हूँ हूं क्या एक रहा"
-_SANSKRIT_WORDS = "च एव इति तु अपि अस्ति सः तत् तस्य यथा तथा भवति उवाच अहम् त्वम् अत्र तत्र"
-_MARATHI_WORDS = "आहे आहेत आणि नाही हे या होते मध्ये केले त्यांनी साठी पण आम्ही मी मला तुम्ही काय"
-
-LANGUAGES = {
-    language.code: language
-    for language in (
-        Language("en", "English", "Latin", "eng", "eng_Latn", _ENGLISH_WORDS),
-        Language("kn", "Kannada", "Kannada", "kan", "kan_Knda"),
-        Language("ml", "Malayalam", "Malayalam", "mal", "mal_Mlym"),
-        Language("ta", "Tamil", "Tamil", "tam", "tam_Taml"),
-        Language("te", "Telugu", "Telugu", "tel", "tel_Telu"),
-        Language("hi", "Hindi", "Devanagari", "hin", "hin_Deva", _HINDI_WORDS),
-        Language("sa", "Sanskrit", "Devanagari", "san", "san_Deva", _SANSKRIT_WORDS, ("ः", "म्", "स्य", "न्ति", "ेषु")),
-        Language("mr", "Marathi", "Devanagari", "mar", "mar_Deva", _MARATHI_WORDS, ("च्या", "ाचे", "ांना", "तात", "ळ")),
-        Language("bn", "Bengali", "Bengali", "ben", "ben_Beng"),
-        Language("gu", "Gujarati", "Gujarati", "guj", "guj_Gujr"),
-        Language("pa", "Punjabi", "Gurmukhi", "pan", "pan_Guru"),
-        Language("de", "German", "Latin", "deu", "deu_Latn", _GERMAN_WORDS),
-    )
-}
-_BY_SPELLING = {
-    spelling: language
-    for language in LANGUAGES.values()
-    for spelling in (language.code, language.name.lower(), language.tesseract, language.flores.lower())
-}
+LANGUAGES = {language.code: language for language in _TABLE}
+_BY_SPELLING = {name.lower(): row for row in _TABLE for name in (row.code, row.name, row.tesseract, row.flores)}
 
 
 def find_language(spelling: str) -> Language | None:
-    """The language spelt `kn`, `kan`, `kan_Knda` or `Kannada`, in any letter case."""
+    """Look up a language by any of its names (`kn`, `kan`, `kan_Knda`, `Kannada`), in any letter case."""
     return _BY_SPELLING.get(spelling.strip().lower())
 
 
 def get_language(spelling: str) -> Language:
+    """Look up a language as `find_language` does, but raise a UserError if it is unknown."""
     if language := find_language(spelling):
         return language
     raise UserError(f"Unknown language {spelling!r}. Use one of: {', '.join(LANGUAGES)}.")
 
 
 class Direction(NamedTuple):
+    """The languages that a translation goes from and to. It prints as `kn-en`."""
+
     source: Language
     target: Language
 
@@ -77,15 +88,16 @@ class Direction(NamedTuple):
 
 
 def get_direction(spelling: str) -> Direction:
-    """The direction spelt `kn-en`."""
-    ends = regex.split(r"->|[->→]", spelling)
-    if len(ends) != 2:
+    """Parse a direction such as `kn-en` or `Kannada->English`."""
+    sides = regex.split(r"->|[->→]", spelling)
+    if len(sides) != 2:
         raise UserError(f"{spelling!r} is not a direction. Write source and target as in kn-en.")
-    direction = Direction(*map(get_language, ends))
+    direction = Direction(*map(get_language, sides))
     if direction.source == direction.target:
         raise UserError(f"{spelling!r} has one language at both ends. Name two.")
     return direction
 
 
 def sort_language_codes(codes: Container[str]) -> list[str]:
+    """Put language codes in the table's order, dropping any that are unknown."""
     return [code for code in LANGUAGES if code in codes]

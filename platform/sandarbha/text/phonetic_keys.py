@@ -1,4 +1,7 @@
-"""Search keys for Indic text: one ASCII letter for each sound (SLP1's), whatever the script."""
+"""Search keys for Indic text: one ASCII letter for each sound, whatever the script.
+
+The letters are those of SLP1, a romanisation of Sanskrit. So राम and ರಾಮ both have the key `rAma`.
+"""
 
 import re
 import unicodedata
@@ -8,55 +11,53 @@ from sandarbha.text.scripts import BLOCKS
 VOWELS = "aAiIuUfFxXeEoO"
 LETTERS = VOWELS + "MHkKgGNcCjJYwWqQRtTdDnpPbBmyrlvSzshL"
 
-_ODIA, _GRANTHA = 0x0B00, 0x11300
-_UNDO = "\b"  # takes back the `a` that a consonant brings
+_ODIA_BLOCK, _GRANTHA_BLOCK = 0x0B00, 0x11300
+_UNDO = "\b"  # marks that a consonant's inherent `a` is to be removed
 
 
-def _table() -> dict[int, str]:
-    """Short e and o count as long, as Sanskrit has only those and its southern editions print either."""
-    by_offset = {
-        **dict(zip(range(0x01, 0x15), "MMHaaAiIuUfxeeeEoooO", strict=True)),
-        **{0x15 + place: f"{letter}a" for place, letter in enumerate("kKgGNcCjJYwWqQRtTdDnnpPbBmyrrlLLvSzsh")},
-        **{0x3E + place: _UNDO + letter for place, letter in enumerate("AiIuUfFeeeEoooO")},
-        0x3C: "",
-        0x3D: "'",
-        0x4D: _UNDO,
-        0x50: "oM",
-        0x57: f"{_UNDO}O",
-        0x60: "F",
-        0x61: "X",
-        0x62: f"{_UNDO}x",
-        0x63: f"{_UNDO}X",
-    }
-    table = dict.fromkeys(map(ord, LETTERS + _UNDO), " ")
-    for block in (*BLOCKS.values(), _ODIA, _GRANTHA):
+def _sound_table() -> dict[int, str]:
+    """Map each Indic character to its sounds, for `str.translate`.
+
+    Short e and o count as long, as Sanskrit has only those and its southern editions print either.
+    """
+    by_offset = dict(enumerate("MMHaaAiIuUfxeeeEoooO", 0x01))  # nasal signs, visarga and vowels
+    by_offset |= {offset: f"{sound}a" for offset, sound in enumerate("kKgGNcCjJYwWqQRtTdDnnpPbBmyrrlLLvSzsh", 0x15)}
+    by_offset |= {offset: _UNDO + sound for offset, sound in enumerate("AiIuUfFeeeEoooO", 0x3E)}  # vowel signs
+    by_offset |= {0x3C: "", 0x3D: "'", 0x4D: _UNDO, 0x50: "oM"}  # nukta, avagraha, virama and om
+    by_offset |= {0x57: f"{_UNDO}O", 0x60: "F", 0x61: "X", 0x62: f"{_UNDO}x", 0x63: f"{_UNDO}X"}  # rare vowels
+    table = dict.fromkeys(map(ord, LETTERS + _UNDO), " ")  # Latin letters in the text must not pass for sounds
+    for block in (*BLOCKS.values(), _ODIA_BLOCK, _GRANTHA_BLOCK):
         table |= {block + offset: sound for offset, sound in by_offset.items()}
+    # Joiners, the soft hyphen, Gurmukhi's doubling sign and Vedic accents are dropped.
     table |= dict.fromkeys([0x200C, 0x200D, 0xAD, 0xA71, *range(0x951, 0x955), *range(0x1CD0, 0x1CE9)], "")
+    # These are peculiar to one script: first those with no vowel, then Assamese and Odia consonants.
     table |= dict(zip(map(ord, "ൺൻർൽൾൿൎৎੰꣳꣴ’"), "RnrlLkrtMMM'", strict=True))
     return table | {ord(letter): f"{sound}a" for letter, sound in zip("ৰৱୟୱ", "rvyv", strict=True)}
 
 
-_TABLE = _table()
-_CONSONANTS = LETTERS[len(VOWELS) + 2 :]
-_OTHER = re.compile(rf"[^{LETTERS} ]+")
-_TYPED_VISARGA = re.compile(rf"(?<=[{VOWELS}]) ?:")
-_UNWRITTEN = re.compile(rf" *'|[-\u2010]|{_UNDO}")
+_SOUNDS = _sound_table()
+_CONSONANTS = LETTERS.removeprefix(f"{VOWELS}MH")
+_NOT_SOUND = re.compile(rf"[^{LETTERS} ]+")
+_TYPED_VISARGA = re.compile(rf"(?<=[{VOWELS}]) ?:")  # a colon typed for the sign ः
+_OPTIONAL_MARK = re.compile(rf" *'|[-\u2010]|{_UNDO}")  # the avagraha, which stands for an elided vowel, and hyphens
 _FINAL_M = re.compile(rf"m(?![{LETTERS}]| +[{VOWELS}])")
-_AFTER_CONSONANT = re.compile(rf"(?<=[{_CONSONANTS}]) +(?=[{LETTERS}])")
+_SPACE_AFTER_CONSONANT = re.compile(rf"(?<=[{_CONSONANTS}]) +(?=[{LETTERS}])")
+# A nasal before a consonant of its own class may also be written as the anusvara, M.
 _NASAL = re.compile("N(?=[kKgG])|Y(?=[cCjJ])|R(?=[wWqQ])|n(?=[tTdDn])|m(?=[pPbBm])")
-_ONE_IN_ROMAN = {"ai": "E", "au": "O", "lf": "x", "lF": "X"} | {f"{stop}h": stop.upper() for stop in "kgcjwqtdpb"}
-_TWO_FOR_ONE = re.compile("|".join(_ONE_IN_ROMAN))
+# Pairs of sounds that romanisation cannot tell from one sound, so keys do not either.
+_DIGRAPH_SOUNDS = {"ai": "E", "au": "O", "lf": "x", "lF": "X"} | {f"{stop}h": stop.upper() for stop in "kgcjwqtdpb"}
+_DIGRAPH = re.compile("|".join(_DIGRAPH_SOUNDS))
 
 
 def phonetic_key(text: str, sanskrit: bool = True) -> str:
-    """The sounds of the Indic letters in `text`, with a space between words.
+    """Write the sounds of the Indic letters in `text`, with a space between words.
 
     Editions of Sanskrit differ in hyphens, avagrahas, the spelling of nasals, and whether a word that ends in a
-    consonant is joined to the next. The key does not.
+    consonant is joined to the next. With `sanskrit`, the key is the same for all of them.
     """
-    key = unicodedata.normalize("NFC", text).translate(_TABLE).replace(f"a{_UNDO}", "")
+    key = unicodedata.normalize("NFC", text).translate(_SOUNDS).replace(f"a{_UNDO}", "")
     if sanskrit:
-        key = _UNWRITTEN.sub("", _TYPED_VISARGA.sub("H", key))
-        key = _AFTER_CONSONANT.sub("", _FINAL_M.sub("M", key))
-    key = _TWO_FOR_ONE.sub(lambda found: _ONE_IN_ROMAN[found[0]], _NASAL.sub("M", key.replace(_UNDO, "")))
-    return " ".join(_OTHER.sub(" ", key).split())
+        key = _OPTIONAL_MARK.sub("", _TYPED_VISARGA.sub("H", key))
+        key = _SPACE_AFTER_CONSONANT.sub("", _FINAL_M.sub("M", key))
+    key = _DIGRAPH.sub(lambda pair: _DIGRAPH_SOUNDS[pair[0]], _NASAL.sub("M", key.replace(_UNDO, "")))
+    return " ".join(_NOT_SOUND.sub(" ", key).split())

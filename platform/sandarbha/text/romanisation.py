@@ -1,4 +1,8 @@
-"""Sanskrit in Latin letters: reading its schemes, and telling them apart."""
+"""Converting Sanskrit to and from Latin letters, and guessing which scheme of romanisation a text uses.
+
+IAST writes Sanskrit with diacritics (kṛṣṇa). Harvard-Kyoto (`hk`), ITRANS and SLP1 use only ASCII, and give the same
+letters different sounds, so a text must be read in the right one.
+"""
 
 import re
 import unicodedata
@@ -13,36 +17,40 @@ Scheme = Literal["iast", "hk", "itrans", "slp1"]
 ASCII_SCHEMES: tuple[Scheme, ...] = ("hk", "itrans", "slp1")
 
 _SAMPLE_CHARACTERS = 3000
-_MOST_FAULTS = 0.012  # for each letter
+_CHARACTERS_PER_MARK = 200  # a text is in IAST or Velthuis if that scheme's marks stand closer together than this
+_MAX_ERRORS_PER_CHARACTER = 0.012  # names and misprints cause a few errors in the right scheme too
+_MAX_ERRORS_OVER_BEST = 1.5  # a scheme with up to this many times the errors of the best is also plausible
 _FROM_ISO = {"r̥̄": "ṝ", "l̥̄": "ḹ", "r̥": "ṛ", "l̥": "ḷ", "m̐": "ṃ", "ṁ": "ṃ", "ē": "e", "ō": "o", "ï": "i", "ü": "u"}
 _ISO = re.compile("|".join(_FROM_ISO))
 _DIACRITIC = re.compile("[āīūṛṝḷṃḥṅñṭḍṇśṣ]")
-_UNREAD = regex.compile(r"[\p{Latin}^\u093c\u090e\u0912\u0946\u094a]")  # also a nukta, and short e and o
-_VELTHUIS = re.compile(r'\w\.[tsr]|\w"[sn]')
-# What Sanskrit hardly ever has, and a text read in the wrong scheme has in plenty.
-_UNSANSKRIT = re.compile(
+# What transliterating from the wrong scheme leaves: Latin letters, a nukta, and short e and o.
+_UNREAD = regex.compile(r"[\p{Latin}^\u093c\u090e\u0912\u0946\u094a]")
+_VELTHUIS = re.compile(r'\w\.[tsr]|\w"[sn]')  # a scheme that is recognised only to be refused
+# Sounds, as a phonetic key, that Sanskrit hardly ever has, and a text read in the wrong scheme has in plenty.
+_NOT_SANSKRIT = re.compile(
     rf"[{VOWELS}]{{2}}|[sSz]h|(?<![cM])\BC[a]\b|\bCa\b|[kK]S|S[wWqQRtTNk]|z[ctTrlvd]a|\b[NYRLMHWQXF]"
     rf"|(?<![Nj])[NY][{VOWELS}]|[^{VOWELS}][MH]|[KGCJWQTDPB][kKgGcCjJwWqQtTdDpPbBsSz]|[XL]|[rf]N"
 )
 
 
 def normalise_iast(text: str) -> str:
-    """In lower case, with ISO 15919's spellings made IAST's."""
-    return _ISO.sub(lambda found: _FROM_ISO[found[0]], unicodedata.normalize("NFC", text).lower())
+    """Put romanised text in lower case, and replace the spellings of ISO 15919 by IAST's."""
+    return _ISO.sub(lambda match: _FROM_ISO[match[0]], unicodedata.normalize("NFC", text).lower())
 
 
 def has_diacritics(text: str) -> bool:
+    """Whether text has any of IAST's letters with a diacritic, such as ā or ṣ."""
     return not text.isascii() and _DIACRITIC.search(normalise_iast(text)) is not None
 
 
 def is_roman(text: str) -> bool:
-    sample = text[:: len(text) // _SAMPLE_CHARACTERS + 1]
-    letters = count_letters(sample)
+    """Whether most of a text's letters are Latin, judging by an even sample of them."""
+    letters = count_letters(text[:: len(text) // _SAMPLE_CHARACTERS + 1])
     return letters["Latin"] > letters.total() / 2
 
 
 def from_roman(text: str, scheme: Scheme) -> str:
-    """In Devanagari."""
+    """Transliterate romanised text to Devanagari."""
     from indic_transliteration.sanscript import transliterate
 
     text = normalise_iast(text) if scheme == "iast" else text.replace(".h", "") if scheme == "itrans" else text
@@ -50,12 +58,14 @@ def from_roman(text: str, scheme: Scheme) -> str:
 
 
 def in_devanagari(text: str, scheme: Scheme | None) -> str:
+    """Write text in Devanagari, from any Indic script and, if a `scheme` is given, from Latin letters too."""
     for script in count_letters(text).keys() & BLOCKS.keys() - {"Devanagari"}:
         text = to_devanagari(text, script)
     return from_roman(text, scheme) if scheme else text
 
 
 def in_iast(text: str, scheme: Scheme | None) -> str:
+    """Write text in IAST, from any Indic script and, if a `scheme` is given, from that scheme too."""
     from indic_transliteration.sanscript import transliterate
 
     if scheme == "iast":
@@ -65,18 +75,22 @@ def in_iast(text: str, scheme: Scheme | None) -> str:
 
 
 def plausible_schemes(text: str) -> list[Scheme]:
-    """The schemes in which `text` reads as Sanskrit, best first. Of those that read it alike, only one is given."""
+    """List the schemes in which `text` reads as Sanskrit, best first. Of those that read it alike, only one is given.
+
+    IAST shows itself by its diacritics. Each ASCII scheme is tried, and scored by its errors: the letters that it
+    leaves unread, and the sequences of sounds that Sanskrit does not have.
+    """
     sample = text[:_SAMPLE_CHARACTERS]
-    if len(_DIACRITIC.findall(normalise_iast(sample))) > len(sample) / 200:
+    if len(_DIACRITIC.findall(normalise_iast(sample))) > len(sample) / _CHARACTERS_PER_MARK:
         return ["iast"]
-    if len(_VELTHUIS.findall(sample)) > len(sample) / 200:
+    if len(_VELTHUIS.findall(sample)) > len(sample) / _CHARACTERS_PER_MARK:
         return []
-    readings: dict[str, tuple[int, Scheme]] = {}
+    scores_by_reading: dict[tuple[str, int], tuple[int, Scheme]] = {}
     for scheme in ASCII_SCHEMES:
-        read = from_roman(sample, scheme)
-        key = phonetic_key(read)
-        unread = len(_UNREAD.findall(unicodedata.normalize("NFD", read)))
-        readings.setdefault(f"{key}{unread}", (len(_UNSANSKRIT.findall(key)) + unread, scheme))
-    ranked = sorted(readings.values())
-    most = min(1.5 * ranked[0][0], 1 + _MOST_FAULTS * len(sample))
-    return [scheme for faults, scheme in ranked if faults <= most]
+        devanagari = from_roman(sample, scheme)
+        key = phonetic_key(devanagari)
+        unread = len(_UNREAD.findall(unicodedata.normalize("NFD", devanagari)))
+        scores_by_reading.setdefault((key, unread), (len(_NOT_SANSKRIT.findall(key)) + unread, scheme))
+    ranked = sorted(scores_by_reading.values())
+    max_errors = min(_MAX_ERRORS_OVER_BEST * ranked[0][0], 1 + _MAX_ERRORS_PER_CHARACTER * len(sample))
+    return [scheme for errors, scheme in ranked if errors <= max_errors]

@@ -5,7 +5,8 @@ from collections import Counter
 
 import regex
 
-# These blocks follow ISCII, so a letter has the same offset in each.
+# The first code point of each Indic script. These blocks follow the ISCII standard, so a letter has the same offset in
+# each. Only such a script may be added (Odia is one), because everything here maps letters by that offset.
 BLOCKS = {
     "Devanagari": 0x0900,
     "Bengali": 0x0980,
@@ -16,23 +17,24 @@ BLOCKS = {
     "Kannada": 0x0C80,
     "Malayalam": 0x0D00,
 }
-_RUNS = {script: regex.compile(rf"\p{{Script={script}}}+") for script in ("Latin", *BLOCKS)}
+_SCRIPT_RUNS = {script: regex.compile(rf"\p{{Script={script}}}+") for script in ("Latin", *BLOCKS)}
 _LETTER = regex.compile(r"[\p{L}\p{M}]")
 
 _VOWEL_SIGN = r"\p{InSC=Vowel_Dependent}"
 _MALFORMED = regex.compile(
-    rf"(?<![\p{{L}}\p{{M}}\p{{N}}\u200c\u200d])\p{{M}}(?<!\p{{Variation_Selector}}|\u20e3)"
+    rf"(?<![\p{{L}}\p{{M}}\p{{N}}\u200c\u200d])\p{{M}}(?<!\p{{Variation_Selector}}|\u20e3)"  # a mark starts the word
+    # A vowel sign follows something that cannot carry one.
     rf"|[{_VOWEL_SIGN}\p{{InSC=Virama}}\p{{InSC=Bindu}}\p{{InSC=Vowel_Independent}}\p{{Latin}}]{_VOWEL_SIGN}"
-    r"|\p{InSC=Virama}{2}"
-    r"|[\u0900-\u0dff][\u00c0-\u024f]|[\u00c0-\u024f][\u0900-\u0dff]"
-    r"|[\p{Co}\p{Cn}\p{Cc}\ufffd]"
+    r"|\p{InSC=Virama}{2}"  # the sign that removes a consonant's vowel, twice
+    r"|[\u0900-\u0dff][\u00c0-\u024f]|[\u00c0-\u024f][\u0900-\u0dff]"  # an accented Latin letter beside an Indic one
+    r"|[\p{Co}\p{Cn}\p{Cc}\ufffd]"  # private, unassigned, control and replacement characters
 )
 
 
 def count_letters(text: str) -> Counter[str]:
-    """Letters by script. Those of scripts not listed here count as `unknown`."""
+    """Count a text's letters and vowel signs by script. Scripts other than Latin and `BLOCKS` count as `unknown`."""
     letters = "".join(_LETTER.findall(text))
-    counts = Counter({script: sum(map(len, runs.findall(letters))) for script, runs in _RUNS.items()})
+    counts = Counter({script: sum(map(len, runs.findall(letters))) for script, runs in _SCRIPT_RUNS.items()})
     counts["unknown"] = len(letters) - counts.total()
     return +counts
 
@@ -42,25 +44,13 @@ def is_malformed(word: str) -> bool:
     return _MALFORMED.search(unicodedata.normalize("NFC", word)) is not None
 
 
-_SHARED_OFFSETS = [*range(0x01, 0x4E), 0x60, 0x61, 0x62, 0x63, *range(0x66, 0x70)]
+_SHARED_OFFSETS = [*range(0x01, 0x4E), 0x60, 0x61, 0x62, 0x63, *range(0x66, 0x70)]  # letters, signs and digits
+# Malayalam's consonants with no vowel (chillus), and the letters that they come from.
 _CHILLUS = dict(zip("ൺൻർൽൾൿ", "ണനരലളക", strict=True))
 # For a letter that a script lacks, the next nearest one. Followed until the script has it.
-_NEAREST = {
-    **dict(zip("खगघछझठडढथदधफबभ", "कककचजटटटतततपपप", strict=True)),
-    **dict(zip("ऩऱऴळषऎऒॆॊऍऑॅॉँऄॠॄॡॣ", "नरळलसएओेोएओेोंअऋृऌॢ", strict=True)),
-    "ऋ": "रु",
-    "ृ": "्रु",
-    "ऌ": "लु",
-    "ॢ": "्लु",
-    "व": "ब",
-    "श": "स",
-    "ॐ": "ओम्",
-}
-
-
-def _letter(offset: int, script: str) -> str | None:
-    letter = chr(BLOCKS[script] + offset)
-    return letter if unicodedata.category(letter) != "Cn" else None
+_NEAREST = dict(zip("खगघछझठडढथदधफबभ", "कककचजटटटतततपपप", strict=True))  # Tamil has one letter for most rows of stops
+_NEAREST |= dict(zip("ऩऱऴळषऎऒॆॊऍऑॅॉँऄॠॄॡॣ", "नरळलसएओेोएओेोंअऋृऌॢ", strict=True))  # letters of only a few scripts
+_NEAREST |= {"ऋ": "रु", "ृ": "्रु", "ऌ": "लु", "ॢ": "्लु", "व": "ब", "श": "स", "ॐ": "ओम्"}
 
 
 def to_devanagari(text: str, script: str, *, keep_chillus: bool = False) -> str:
@@ -71,7 +61,7 @@ def to_devanagari(text: str, script: str, *, keep_chillus: bool = False) -> str:
     text = unicodedata.normalize("NFC", text)
     if script == "Malayalam":
         if not keep_chillus:
-            text = regex.sub(f"[{''.join(_CHILLUS)}]", lambda found: _CHILLUS[found[0]] + "്\u200d", text)
+            text = regex.sub(f"[{''.join(_CHILLUS)}]", lambda chillu: _CHILLUS[chillu[0]] + "്\u200d", text)
         text = text.replace("ൗ", "ൌ")
     table = {BLOCKS[script] + offset: BLOCKS["Devanagari"] + offset for offset in _SHARED_OFFSETS}
     return text.translate(table | {ord("ৎ"): "त्\u200d", ord("ੰ"): "ं"})
@@ -84,11 +74,11 @@ def from_devanagari(text: str, script: str) -> str:
 
     def convert(letter: str) -> str:
         offset = ord(letter) - BLOCKS["Devanagari"]
-        if offset in _SHARED_OFFSETS and (same := _letter(offset, script)):
-            return same
+        if offset in _SHARED_OFFSETS and unicodedata.category(counterpart := chr(BLOCKS[script] + offset)) != "Cn":
+            return counterpart  # Cn is a code point with no character
         return "".join(map(convert, _NEAREST.get(letter, "")))
 
-    text = _RUNS["Devanagari"].sub(lambda run: "".join(map(convert, run[0])), unicodedata.normalize("NFC", text))
+    text = _SCRIPT_RUNS["Devanagari"].sub(lambda run: "".join(map(convert, run[0])), unicodedata.normalize("NFC", text))
     for chillu, base in _CHILLUS.items():
         text = text.replace(base + "്\u200d", chillu)
     return unicodedata.normalize("NFC", text).replace("ൌ", "ൗ")  # as Malayalam is written today

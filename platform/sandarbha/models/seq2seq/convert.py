@@ -9,9 +9,10 @@ log = logging.getLogger(__name__)
 
 
 def _convert(checkpoint: Checkpoint, folder: Path) -> None:
-    """The vocabulary is the ids written as numerals, and each call names its own start tokens.
+    """Save a checkpoint in CTranslate2's format, with the token ids, written as numerals, for its vocabulary.
 
-    CTranslate2's loaders would guess both from the tokenizer's class, and guess wrongly for IndicBART.
+    It gets no start token either: each call names its own. CTranslate2's loaders would guess both from the tokenizer's
+    class, and guess wrongly for IndicBART.
     """
     import torch
     from ctranslate2.converters import transformers as loaders
@@ -24,7 +25,7 @@ def _convert(checkpoint: Checkpoint, folder: Path) -> None:
     loader = {"t5": loaders.T5Loader, "nllb": loaders.M2M100Loader}.get(family, loaders.BartLoader)()
     with torch.no_grad():
         spec = loader.get_model_spec(network)
-    numerals = [str(id) for id in range(network.config.vocab_size)]
+    numerals = list(map(str, range(network.config.vocab_size)))
     spec.register_source_vocabulary(numerals)
     spec.register_target_vocabulary(numerals)
     spec.config.bos_token = spec.config.eos_token = str(checkpoint.subwords.find("</s>"))
@@ -37,5 +38,5 @@ def _convert(checkpoint: Checkpoint, folder: Path) -> None:
 
 
 def converted_folder(checkpoint: Checkpoint) -> Path:
-    """In float32. CTranslate2 changes the precision as it loads."""
+    """Convert a checkpoint unless that is done, and return the folder. It is float32; CTranslate2 quantises on load."""
     return cached_part(checkpoint.model, "ctranslate2", lambda new: _convert(checkpoint, new))

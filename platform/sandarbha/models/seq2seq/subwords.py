@@ -1,20 +1,31 @@
-"""A checkpoint's tokenizer without transformers, which takes seconds to import."""
+"""Running a checkpoint's tokenizer without transformers, which takes seconds to import."""
 
 import json
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 from sentencepiece import SentencePieceProcessor
 from tokenizers import Tokenizer
 
+from sandarbha.models import torch_types
+
 
 class Subwords(Protocol):
-    def find(self, token: str) -> int | None: ...
-    def encode(self, text: str, is_target: bool) -> list[int]: ...
-    def decode(self, ids: list[int]) -> str: ...
+    """The little of a tokenizer that translating needs."""
+
+    def find(self, token: str) -> int | None:
+        """The id of a token, or None if the vocabulary lacks it."""
+
+    def encode(self, text: str, is_target: bool) -> list[int]:
+        """Split source or target text into token ids, adding no special tokens."""
+
+    def decode(self, ids: list[int]) -> str:
+        """Join token ids into text, leaving out special tokens."""
 
 
-class _Tokenizers:
+class _FastSubwords:
+    """A tokenizer.json, which every family but Marian has."""
+
     def __init__(self, folder: Path) -> None:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_truncation()
@@ -22,8 +33,7 @@ class _Tokenizers:
         self._tokenizer.encode_special_tokens = True  # a tag in a user's text is only text
 
     def find(self, token: str) -> int | None:
-        found: int | None = self._tokenizer.token_to_id(token)
-        return found
+        return self._tokenizer.token_to_id(token)
 
     def encode(self, text: str, is_target: bool) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
@@ -32,13 +42,13 @@ class _Tokenizers:
         return str(self._tokenizer.decode(ids))
 
 
-class _Marian:
-    """Each side has its own SentencePiece model, and one vocabulary numbers the pieces of both."""
+class _MarianSubwords:
+    """Marian's tokenizer: each side has its own SentencePiece model, and one vocabulary numbers the pieces of both."""
 
     def __init__(self, folder: Path) -> None:
         self._sides = [SentencePieceProcessor(model_file=str(folder / f"{side}.spm")) for side in ("source", "target")]
         self._ids: dict[str, int] = json.loads((folder / "vocab.json").read_bytes())
-        self._pieces = {id: piece for piece, id in self._ids.items() if piece not in ("<unk>", "<pad>", "</s>")}
+        self._pieces = {self._ids[piece]: piece for piece in self._ids if piece not in ("<unk>", "<pad>", "</s>")}
 
     def find(self, token: str) -> int | None:
         return self._ids.get(token)
@@ -47,10 +57,11 @@ class _Marian:
         return [self._ids.get(piece, self._ids["<unk>"]) for piece in self._sides[is_target].encode(text, out_type=str)]
 
     def decode(self, ids: list[int]) -> str:
-        return "".join(self._pieces.get(id, "") for id in ids).replace("▁", " ")
+        return "".join(self._pieces.get(token_id, "") for token_id in ids).replace("▁", " ")
 
 
-def save_subwords(tokenizer: Any, folder: Path) -> None:
+def save_subwords(tokenizer: torch_types.Tokenizer, folder: Path) -> None:
+    """Save a transformers tokenizer in a new folder, in the form that `load_subwords` reads."""
     folder.mkdir()
     if hasattr(tokenizer, "backend_tokenizer"):
         tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
@@ -59,4 +70,5 @@ def save_subwords(tokenizer: Any, folder: Path) -> None:
 
 
 def load_subwords(folder: Path) -> Subwords:
-    return _Tokenizers(folder) if (folder / "tokenizer.json").is_file() else _Marian(folder)
+    """Load the tokenizer that `save_subwords` put in a folder."""
+    return _FastSubwords(folder) if (folder / "tokenizer.json").is_file() else _MarianSubwords(folder)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sandarbha.errors import DirectionError
 from sandarbha.files.location import Location
-from sandarbha.files.result_folders import MANIFEST, MARKER
+from sandarbha.files.result_folders import MANIFEST, folder_kind
 from sandarbha.models.hub import MODEL_SET_KIND, ModelRef, find_model
 from sandarbha.models.translators.engine import Decoding, TranslationEngine
 from sandarbha.models.translators.indictrans import IndicTrans2
@@ -13,29 +13,33 @@ from sandarbha.models.translators.services import Google, LibreTranslate, is_ser
 from sandarbha.text.languages import Direction
 
 
-def _best_for(model: ModelRef, direction: Direction) -> ModelRef:
-    """A run may have kept another step's weights for this direction."""
+def _best_weights(model: ModelRef, direction: Direction) -> ModelRef:
+    """The weights to use for a direction: training may have kept another step's, which scored better on it."""
     manifest = model.manifest()
-    own = manifest and manifest["best"].get(str(direction), {}).get("folder")
-    return find_model(str(Path(model.name, own))) if own else model
+    subfolder = manifest and manifest["best"].get(str(direction), {}).get("folder")
+    return find_model(str(Path(model.name, subfolder))) if subfolder else model
 
 
-def _member(name: str, direction: Direction) -> str:
-    """The strategies bi and fs leave a set of models, each in a folder named for its directions."""
+def _model_in_set(name: str, direction: Direction) -> str:
+    """If `name` is a set of models, pick the one for this direction. Any other name is returned as it is.
+
+    Training for each direction or language family leaves such a set, in folders with names like `kn-en+te-en`.
+    """
     folder = Location.of(name)
-    if not ((folder / MARKER).is_file() and (folder / MARKER).read_text() == MODEL_SET_KIND):
+    if folder_kind(folder) != MODEL_SET_KIND:
         return name
     members = [file.parent for file in folder.files() if file.name == MANIFEST]
     for member in members:
         if str(direction) in member.name.split("+"):
             return member.uri
-    raise DirectionError(f"{folder}: has models for {', '.join(own.name for own in members)}, not {direction}.")
+    raise DirectionError(f"{folder}: has models for {', '.join(model.name for model in members)}, not {direction}.")
 
 
 def open_engine(name: str, direction: Direction, decoding: Decoding) -> TranslationEngine:
+    """Open a translator: `google`, a LibreTranslate URL, an IndicTrans2 folder, a checkpoint or a set of models."""
     if is_service(name):
         return Google(direction) if name.lower() == "google" else LibreTranslate(name, direction)
-    model = find_model(_member(name, direction))
+    model = find_model(_model_in_set(name, direction))
     if Path(model.name, "model.bin").is_file():
         return IndicTrans2(Path(model.name), direction, decoding)
-    return CheckpointEngine(model, _best_for(model, direction), direction, decoding)
+    return CheckpointEngine(model, _best_weights(model, direction), direction, decoding)

@@ -1,4 +1,4 @@
-"""What every translation engine offers."""
+"""The interface of a translation engine, with its settings and its output."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,10 +14,12 @@ Device = Literal["auto", "cpu", "cuda"]
 
 @dataclass(frozen=True)
 class Decoding:
-    beam: int = 4
+    """How a local model is run. Services ignore these settings."""
+
+    beam: int = 4  # how many candidate translations the search keeps
     precision: Precision = "auto"
     device: Device = "auto"
-    threads: int | None = None
+    threads: int | None = None  # by default, every core
 
     def __post_init__(self) -> None:
         if not 1 <= self.beam <= MAX_BEAM:
@@ -25,14 +27,21 @@ class Decoding:
 
 
 class EngineOutput(NamedTuple):
+    """The translation of one piece, with the signs that it may be incomplete."""
+
     text: str
     ended: bool = True  # false if it ran into the length limit
     read_whole: bool = True  # false if the vocabulary lacks some of the source's characters
 
 
 class TranslationEngine(Protocol):
-    takes_paragraphs: bool
-    limit: int  # on the size of one piece
+    """Translates in one direction. Its caller first cuts text into pieces, each of a size up to `limit`."""
 
-    def size(self, text: str) -> int: ...
-    def translate(self, pieces: Sequence[str]) -> list[EngineOutput]: ...
+    takes_paragraphs: bool  # false if each piece must be one sentence
+    limit: int  # in the units of `size`
+
+    def size(self, text: str) -> int:
+        """Measure text in this engine's units: tokens for a model, and characters for a service."""
+
+    def translate(self, pieces: Sequence[str]) -> list[EngineOutput]:
+        """Translate each piece, keeping their order."""

@@ -1,7 +1,7 @@
-"""IndicTrans2, from its publisher's CTranslate2 folder, with the text handling that it was trained through."""
+"""Running IndicTrans2 from its publisher's CTranslate2 folder, with the text processing that it was trained with."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from sentencepiece import SentencePieceProcessor
@@ -13,6 +13,7 @@ from sandarbha.text.languages import Direction
 from sandarbha.text.scripts import BLOCKS, from_devanagari, to_devanagari
 
 _MAX_OUTPUT_TOKENS = 256
+_MIN_DEVANAGARI_SHARE = 0.1  # of the pieces of an Indic vocabulary
 
 
 def _vocabulary(folder: Path, side: str) -> list[str]:
@@ -22,34 +23,41 @@ def _vocabulary(folder: Path, side: str) -> list[str]:
     raise UserError(f"{folder}: has no {side} vocabulary. Unpack the whole download.")
 
 
+def _is_indic(pieces: Collection[str]) -> bool:
+    """Whether a vocabulary is for Indic languages, which IndicTrans2 writes in Devanagari."""
+    return sum("\u0900" <= piece[-1:] <= "\u097f" for piece in pieces) > _MIN_DEVANAGARI_SHARE * len(pieces)
+
+
 class IndicTrans2:
+    """A `TranslationEngine` for one of IndicTrans2's three models: en-indic, indic-en or indic-indic."""
+
     takes_paragraphs = False
-    limit = 160
+    limit = 160  # source tokens, which leaves an output room to be longer
 
     def __init__(self, folder: Path, direction: Direction, decoding: Decoding) -> None:
         require_extra("translate", "indicnlp", "sacremoses")
         from indicnlp.normalize.indic_normalize import IndicNormalizerFactory
         from sacremoses import MosesDetokenizer, MosesPunctNormalizer, MosesTokenizer
 
-        if not (pieces := folder / "vocab" / "model.SRC").is_file():
+        if not (model_file := folder / "vocab" / "model.SRC").is_file():
             raise UserError(f"{folder}: is a CTranslate2 model, but not IndicTrans2's: it has no vocab/model.SRC.")
-        self._known = set(_vocabulary(folder, "source"))
+        self._source_vocabulary = set(_vocabulary(folder, "source"))
         self._direction, self._tags = direction, [language.flores for language in direction]
-        # Every model has all the tags, so only its target pieces tell which way it goes.
-        written = [piece for piece in _vocabulary(folder, "target") if piece]
-        writes_indic = sum("\u0900" <= piece[-1] <= "\u097f" for piece in written) > 0.1 * len(written)
-        reads_indic = sum("\u0900" <= piece[-1:] <= "\u097f" for piece in self._known) > 0.1 * len(self._known)
-        wanted = tuple(language.script in BLOCKS for language in direction)
-        if not self._known.issuperset(self._tags) or wanted != (reads_indic, writes_indic):
+        # Every model has all the tags, so only its pieces tell which way it goes.
+        reads_indic = _is_indic(self._source_vocabulary)
+        writes_indic = _is_indic([piece for piece in _vocabulary(folder, "target") if piece])
+        needs_indic = tuple(language.script in BLOCKS for language in direction)
+        if not self._source_vocabulary.issuperset(self._tags) or needs_indic != (reads_indic, writes_indic):
             kind = "-".join("indic" if indic else "en" for indic in (reads_indic, writes_indic))
             raise DirectionError(f"{folder}: is IndicTrans2's {kind} model, which does not translate {direction}.")
-        self._pieces = SentencePieceProcessor(model_file=str(pieces))
+        self._sentencepiece = SentencePieceProcessor(model_file=str(model_file))
         self._punctuation, self._tokenizer = MosesPunctNormalizer(), MosesTokenizer("en")
         self._detokenizer = MosesDetokenizer("en")
         self._normaliser = IndicNormalizerFactory().get_normalizer(direction.source.code) if reads_indic else None
         self._runner = Runner(folder, decoding)
 
     def _encode(self, text: str) -> list[str]:
+        """Normalise and tokenise text, map it to Devanagari if it is Indic, and split it into subwords."""
         from indicnlp.tokenize.indic_tokenize import trivial_tokenize
 
         source, text = self._direction.source, self._punctuation.normalize(text)
@@ -58,24 +66,24 @@ class IndicTrans2:
             words = to_devanagari(words, source.script, keep_chillus=True)
         else:
             words = self._tokenizer.tokenize(text, escape=False, return_str=True)
-        return list(self._pieces.encode(words, out_type=str))
+        return list(self._sentencepiece.encode(words, out_type=str))
 
-    def _decode(self, pieces: list[str]) -> str:
+    def _decode(self, output: list[str], source: list[str]) -> EngineOutput:
         from indicnlp.tokenize.indic_detokenize import trivial_detokenize
 
         target = self._direction.target
-        words = "".join(piece for piece in pieces if piece != "</s>").replace("▁", " ").strip()
+        words = "".join(piece for piece in output if piece != "</s>").replace("▁", " ").strip()
         if target.script in BLOCKS:
-            return str(trivial_detokenize(from_devanagari(words, target.script), target.code))
-        return str(self._detokenizer.detokenize(words.split()))
+            text = trivial_detokenize(from_devanagari(words, target.script), target.code)
+        else:
+            text = self._detokenizer.detokenize(words.split())
+        return EngineOutput(text, output[-1:] == ["</s>"], self._source_vocabulary.issuperset(source))
 
     def size(self, text: str) -> int:
+        """Count the text's subwords, without the language tags."""
         return len(self._encode(text))
 
     def translate(self, pieces: Sequence[str]) -> list[EngineOutput]:
+        """Translate each sentence, keeping their order."""
         sources = [self._tags + self._encode(piece) for piece in pieces]
-        found = self._runner.search(sources, lambda _: _MAX_OUTPUT_TOKENS)
-        return [
-            EngineOutput(self._decode(written), written[-1:] == ["</s>"], self._known.issuperset(source))
-            for source, written in zip(sources, found, strict=True)
-        ]
+        return list(map(self._decode, self._runner.search(sources, lambda _: _MAX_OUTPUT_TOKENS), sources))

@@ -1,7 +1,8 @@
-"""A Hugging Face checkpoint, run on CTranslate2."""
+"""Running a Hugging Face translation checkpoint on CTranslate2."""
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import dropwhile
 
 from sandarbha.models.hub import ModelRef
 from sandarbha.models.seq2seq.checkpoint import open_checkpoint
@@ -11,10 +12,15 @@ from sandarbha.models.translators.engine import Decoding, EngineOutput
 from sandarbha.models.translators.runner import Runner
 from sandarbha.text.languages import Direction
 
-_SENTENCE_TOKENS = 200
+_SENTENCE_TOKENS = 200  # the longest piece for a model that was trained on sentences
 
 
 class CheckpointEngine:
+    """A `TranslationEngine` for a checkpoint. `model` gives its tokenizer and conventions, and `weights` its weights.
+
+    The weights are converted and loaded at the first translation, so that opening the engine is a quick check.
+    """
+
     def __init__(self, model: ModelRef, weights: ModelRef, direction: Direction, decoding: Decoding) -> None:
         checkpoint = open_checkpoint(model)
         checkpoint.require_trained(direction)
@@ -22,8 +28,8 @@ class CheckpointEngine:
         self._weights, self._decoding = weights, decoding
         self.takes_paragraphs = self._conventions.paragraph_tokens is not None
         longest = self._conventions.paragraph_tokens or min(_SENTENCE_TOKENS, self._conventions.positions // 2)
-        self._frame = len(self._codec.source_ids(""))
-        self.limit = longest - self._frame
+        self._frame_tokens = len(self._codec.source_ids(""))  # the tags and special tokens around any text
+        self.limit = longest - self._frame_tokens
 
     @cached_property
     def _runner(self) -> Runner:
@@ -31,25 +37,20 @@ class CheckpointEngine:
         return Runner(folder, self._decoding, overflows_half=self._conventions.family == "t5")
 
     def size(self, text: str) -> int:
-        return len(self._codec.source_ids(text)) - self._frame
+        """Count the text's tokens, without tags and special tokens."""
+        return len(self._codec.source_ids(text)) - self._frame_tokens
 
     def translate(self, pieces: Sequence[str]) -> list[EngineOutput]:
-        codec = self._codec
-        sources = [codec.source_ids(piece) for piece in pieces]
+        """Translate each piece, keeping their order."""
+        sources = [self._codec.source_ids(piece) for piece in pieces]
         # Marian never learned to avoid its padding token.
-        banned = [[str(codec.pad)]] if self._conventions.family == "marian" else None
-        found = self._runner.search(
-            [list(map(str, ids)) for ids in sources],
-            codec.output_limit,
-            list(map(str, codec.start)),
-            suppress_sequences=banned,
-        )
-        outputs = []
-        for source, numerals in zip(sources, found, strict=True):
-            written = list(map(int, numerals))
-            while written and written[0] in codec.start:
-                del written[0]
-            outputs.append(
-                EngineOutput(codec.text(written), written[-1:] in ([codec.end], []), codec.unknown not in source)
-            )
-        return outputs
+        banned = [[str(self._codec.pad)]] if self._conventions.family == "marian" else None
+        numerals = [list(map(str, ids)) for ids in sources]  # the converted model's tokens are their ids, as text
+        start = list(map(str, self._codec.start))
+        outputs = self._runner.search(numerals, self._codec.output_limit, start, suppress_sequences=banned)
+        return list(map(self._decode, outputs, sources))
+
+    def _decode(self, output: list[str], source: list[int]) -> EngineOutput:
+        ids = list(dropwhile(self._codec.start.__contains__, map(int, output)))
+        has_ended = not ids or ids[-1] == self._codec.end
+        return EngineOutput(self._codec.text(ids), has_ended, self._codec.unknown not in source)

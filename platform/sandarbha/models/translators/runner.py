@@ -10,19 +10,20 @@ from sandarbha.errors import UserError
 from sandarbha.models.encoder import has_gpu
 from sandarbha.models.translators.engine import Decoding
 
-_BATCH_TOKENS = {"cpu": 1024, "cuda": 4096}
+_BATCH_TOKENS = {"cpu": 1024, "cuda": 4096}  # of source, padding included
 # CTranslate2 stops once this many beams' worth of outputs have ended, even if the best one has not.
 _PATIENCE = 3
+_MAX_CPU_COPIES = 4  # batches that are decoded side by side
 _SMALL_MODEL_BYTES = 32 << 20  # int8 would change such a model's output and save nothing
 
 
-def _precision(folder: Path, device: str, overflows_half: bool) -> str:
+def _auto_precision(folder: Path, device: str, overflows_half: bool) -> str:
     import ctranslate2
 
     if device == "cpu":
         return "int8" if (folder / "model.bin").stat().st_size > _SMALL_MODEL_BYTES else "float32"
-    wanted = "bfloat16" if overflows_half else "float16"
-    return wanted if wanted in ctranslate2.get_supported_compute_types(device) else "float32"
+    half = "bfloat16" if overflows_half else "float16"
+    return half if half in ctranslate2.get_supported_compute_types(device) else "float32"
 
 
 @lru_cache(maxsize=2)
@@ -30,27 +31,29 @@ def _load(folder: Path, device: str, precision: str, threads: int) -> Any:
     import ctranslate2
 
     # Decoding is a long run of small steps, so cores do more on a batch each than on one together.
-    copies = min(threads, 4) if device == "cpu" else 1
+    copies = min(threads, _MAX_CPU_COPIES) if device == "cpu" else 1
+    parallelism = {"inter_threads": copies, "intra_threads": threads // copies}
     try:
-        return ctranslate2.Translator(
-            str(folder), device, compute_type=precision, inter_threads=copies, intra_threads=threads // copies
-        )
+        return ctranslate2.Translator(str(folder), device, compute_type=precision, **parallelism)
     except (RuntimeError, ValueError) as error:
         raise UserError(f"{folder}: does not load on the {device} in {precision} ({error})") from error
 
 
 class Runner:
+    """A CTranslate2 translator on its device. `overflows_half` is for a model, such as T5, that overflows float16."""
+
     def __init__(self, folder: Path, decoding: Decoding, overflows_half: bool = False) -> None:
         if decoding.device == "cuda" and not has_gpu():
             raise UserError("No GPU was found. Use the device cpu.")
         self._device = "cuda" if decoding.device != "cpu" and has_gpu() else "cpu"
-        own = _precision(folder, self._device, overflows_half) if decoding.precision == "auto" else decoding.precision
+        is_auto = decoding.precision == "auto"
+        precision = _auto_precision(folder, self._device, overflows_half) if is_auto else decoding.precision
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self._translator = _load(folder, self._device, own, decoding.threads or cores)
+        self._translator = _load(folder, self._device, precision, decoding.threads or cores)
         self._beam = decoding.beam
 
     def _batches(self, sources: Sequence[list[str]]) -> list[list[int]]:
-        """Longest first, so that the cores finish together."""
+        """Group the sources' indexes into batches, longest first, so that the cores finish together."""
         budget = min(_BATCH_TOKENS[self._device], sum(map(len, sources)) // self._translator.num_translators + 1)
         batches: list[list[int]] = []
         for index in sorted(range(len(sources)), key=lambda index: -len(sources[index])):
@@ -62,7 +65,11 @@ class Runner:
     def search(
         self, sources: Sequence[list[str]], limit: Callable[[int], int], start: Sequence[str] = (), **options: object
     ) -> list[list[str]]:
-        """The best output for each source, with its end token if it reached one. `limit` gives the longest."""
+        """Find the best output tokens for each source, with the end token if the output reached one.
+
+        `limit` maps a source's length to the longest output, and `start` is the tokens that every output begins with.
+        `options` go to CTranslate2's `translate_batch`.
+        """
         pending: dict[int, Any] = {}
         for batch in self._batches(sources):
             results = self._translator.translate_batch(
@@ -80,6 +87,5 @@ class Runner:
         try:
             return [pending[index].result().hypotheses[0] for index in range(len(sources))]
         except RuntimeError as error:
-            raise UserError(
-                f"Translating on the {self._device} failed ({error}). Try --device cpu or a lower --beam."
-            ) from error
+            remedy = "Try --device cpu or a lower --beam."
+            raise UserError(f"Translating on the {self._device} failed ({error}). {remedy}") from error

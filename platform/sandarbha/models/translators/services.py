@@ -16,32 +16,40 @@ from sandarbha.text.languages import Direction
 GOOGLE_KEY = "GOOGLE_TRANSLATE_API_KEY"
 GOOGLE_ENDPOINT = "GOOGLE_TRANSLATE_ENDPOINT"
 LIBRE_KEY = "LIBRETRANSLATE_API_KEY"
-_ATTEMPTS_IF_UNREACHABLE = 3
+_TIMEOUT_SECONDS = 300
+_ATTEMPTS_IF_UNREACHABLE = 3  # few, so that a mistyped address fails in seconds
 # These services have no error codes for the two cases below, so their responses' documented words must tell.
 _GOOGLE_QUOTA_REFUSAL = "User Rate Limit Exceeded"  # comes with a 403, though it passes within the minute
 _LANGUAGE_REFUSALS = ("is not supported", "is not available as a target", "Bad language pair")
 
 
 def is_service(translator: str) -> bool:
+    """Whether a translator's name is `google` or a LibreTranslate URL, and not a model."""
     return translator.lower() == "google" or translator.startswith(("http://", "https://"))
 
 
 class _Service:
+    """A `TranslationEngine` over HTTP. A subclass gives the address, the limits and the shape of a response."""
+
     takes_paragraphs = True
 
     def __init__(self, url: str, direction: Direction, max_characters: int, max_texts: int) -> None:
         self._url, self.limit, self._max_texts = url, max_characters, max_texts
-        self._name = urlsplit(url).netloc.rpartition("@")[2]
+        self._name = urlsplit(url).netloc.rpartition("@")[2]  # the host, without any credentials
         self._body = {"source": direction.source.code, "target": direction.target.code, "format": "text"}
         self._headers: dict[str, str] = {}
 
     def size(self, text: str) -> int:
+        """Count the text's characters, with one for a separator."""
         return len(text) + 1
 
-    def _texts(self, answer: Any) -> Any:
+    def _translations(self, body: Any) -> Any:
+        """Pick the list of translated texts out of a response's JSON."""
         raise NotImplementedError
 
     def _post(self, client: httpx.Client, batch: list[str]) -> httpx.Response:
+        """Send one batch, retrying passing failures, and raise a UserError for any that lasts."""
+
         def request() -> httpx.Response:
             response = client.post(self._url, json=self._body | {"q": batch})
             if not response.is_success and _GOOGLE_QUOTA_REFUSAL in response.text:
@@ -52,18 +60,21 @@ class _Service:
             return with_retries(request, if_unreachable=_ATTEMPTS_IF_UNREACHABLE)
         except httpx.HTTPStatusError as error:
             cause = f"{describe_failure(error)}: {response_excerpt(error.response)}"
-            if error.response.status_code == 400 and any(words in error.response.text for words in _LANGUAGE_REFUSALS):
+            if error.response.status_code == 400 and any(
+                phrase in error.response.text for phrase in _LANGUAGE_REFUSALS
+            ):
                 raise DirectionError(f"{self._name} does not translate between these languages ({cause}).") from None
         except (httpx.TransportError, httpx.InvalidURL, TransientError) as error:
             cause = describe_failure(error)
         raise UserError(f"{self._name} did not translate ({cause}). Check the address, the key and the languages.")
 
     def translate(self, pieces: Sequence[str]) -> list[EngineOutput]:
+        """Translate each piece, in as few requests as the service's limits allow."""
         outputs = []
-        with httpx.Client(headers=self._headers, timeout=300) as client:
+        with httpx.Client(headers=self._headers, timeout=_TIMEOUT_SECONDS) as client:
             for batch in text_batches(pieces, self.limit, self._max_texts):
                 try:
-                    texts = self._texts(self._post(client, batch).json())
+                    texts = self._translations(self._post(client, batch).json())
                     outputs += [EngineOutput(" ".join(text.split())) for text, _ in zip(texts, batch, strict=True)]
                 except (ValueError, KeyError, TypeError, AttributeError):
                     raise UserError(f"{self._name} did not answer with one translation for each text.") from None
@@ -71,6 +82,8 @@ class _Service:
 
 
 class Google(_Service):
+    """Google Cloud Translation (Basic), with the API key in GOOGLE_TRANSLATE_API_KEY."""
+
     def __init__(self, direction: Direction) -> None:
         if not (key := os.environ.get(GOOGLE_KEY, "").strip()):
             raise UserError(f"Google Cloud Translation needs an API key. Set {GOOGLE_KEY}.")
@@ -78,16 +91,18 @@ class Google(_Service):
         super().__init__(f"{endpoint}/language/translate/v2", direction, max_characters=5000, max_texts=128)
         self._headers["X-Goog-Api-Key"] = key
 
-    def _texts(self, answer: Any) -> Any:
-        return [own["translatedText"] for own in answer["data"]["translations"]]
+    def _translations(self, body: Any) -> Any:
+        return [translation["translatedText"] for translation in body["data"]["translations"]]
 
 
 class LibreTranslate(_Service):
+    """A LibreTranslate server at a URL, with any API key in LIBRETRANSLATE_API_KEY."""
+
     def __init__(self, url: str, direction: Direction) -> None:
         url = url.rstrip("/").removesuffix("/translate")
         super().__init__(f"{url}/translate", direction, max_characters=2000, max_texts=32)
         if key := os.environ.get(LIBRE_KEY, "").strip():
             self._body["api_key"] = key
 
-    def _texts(self, answer: Any) -> Any:
-        return answer["translatedText"]
+    def _translations(self, body: Any) -> Any:
+        return body["translatedText"]
