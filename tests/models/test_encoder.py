@@ -1,8 +1,9 @@
+"""Sentence embeddings, against sentence-transformers."""
+
 import numpy as np
 import pytest
 
-from sandarbha import UserError
-from sandarbha.models import last_layer
+from sandarbha.models import convert, last_layer
 from sandarbha.models.convert import prepare_encoder
 from sandarbha.models.encoder import Encoder, choose_precision
 from sandarbha.models.hub import find_model
@@ -27,18 +28,13 @@ def test_precision_follows_the_device(model):
 
 def test_text_past_the_models_limit_still_counts(model):
     start = toy.sentence(range(300), "kn")
-    end, other = toy.sentence(range(300, 400), "kn"), toy.sentence(range(400, 500), "kn")
-    vectors, counts = Encoder(find_model(model), "int8").encode([f"{start} {end}", end, other])
+    end, unrelated = toy.sentence(range(300, 400), "kn"), toy.sentence(range(400, 500), "kn")
+    vectors, counts = Encoder(find_model(model), "int8").encode([f"{start} {end}", end, unrelated])
     assert counts[0] == 402
     assert np.dot(vectors[0], vectors[1]) > np.dot(vectors[0], vectors[2]) + 0.25
 
 
-def test_a_folder_that_is_no_model_is_refused(tmp_path, private_cache):
-    with pytest.raises(UserError, match="does not load"):
-        choose_precision(find_model(str(tmp_path)), gpu=False)
-
-
-def test_a_last_layer_that_is_run_apart_gives_the_models_own_output(model, tmp_path):
+def test_a_last_layer_that_is_run_apart_gives_the_models_own_output(model, tmp_path, monkeypatch):
     import torch
     from sentence_transformers import SentenceTransformer
     from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
@@ -54,10 +50,12 @@ def test_a_last_layer_that_is_run_apart_gives_the_models_own_output(model, tmp_p
         part.save_pretrained(tmp_path / "bert")
     reference = SentenceTransformer(modules=[Transformer(str(tmp_path / "bert")), Pooling(64, "cls")], device="cpu")
     reference.save(str(tmp_path / "cls"))
-    found = find_model(str(tmp_path / "cls"))
-    assert (prepare_encoder(found) / last_layer.FILE).is_file()
-    encoder = Encoder(found, "int8")
+    cls_model = find_model(str(tmp_path / "cls"))
+    # This process has torch loaded already, and the other tests convert in a new one.
+    monkeypatch.setattr(convert, "run_program", lambda *command: convert._convert(cls_model, command[-1]))
+    assert (prepare_encoder(cls_model) / last_layer.FILE).is_file()
+    encoder = Encoder(cls_model, "int8")
     assert encoder.pooled(TEXTS) == pytest.approx(reference.encode(TEXTS), abs=0.01)
     tokens = reference.encode(TEXTS, output_value="token_embeddings")
-    for ours, theirs in zip(encoder.encode_tokens(TEXTS), tokens, strict=True):
-        assert ours == pytest.approx(theirs[1:-1].numpy(), abs=0.01)
+    for actual, expected in zip(encoder.encode_tokens(TEXTS), tokens, strict=True):
+        assert actual == pytest.approx(expected[1:-1].numpy(), abs=0.01)

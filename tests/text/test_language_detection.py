@@ -1,0 +1,56 @@
+"""Guessing a text's language, and refusing a text that is plainly in another."""
+
+import pytest
+
+from sandarbha.text import language_detection
+from sandarbha.text.language_detection import detect_languages, language_mismatch
+from sandarbha.text.languages import get_language
+from typeset import marked_lines
+
+TAMIL = " ".join(text for _, text in marked_lines("ta"))
+HINDI = "यह राम की किताब है और वह घर में है । " * 20
+NEPALI = "गाउँमा एक ठूलो पोखरी छ र मानिसहरू त्यहाँ नुहाउन जान्छन् । " * 20  # एक is also a common Hindi word
+SANSKRIT = "धर्मक्षेत्रे कुरुक्षेत्रे समवेता युयुत्सव: । " * 50  # its visarga is typed as a colon
+GERMAN = "Der Fluss ist voll und die Felder sind grün. " * 20
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("The river is full.", "en"),
+        ("Guten Morgen, wie geht es dir?", "de"),
+        ("ಇದು Google ನ ಹೊಸ phone", "kn"),
+        ("बच्चे सुबह स्कूल जाते हैं।", "hi"),
+        ("मुले सकाळी शाळेत जातात.", "mr"),
+        ("बालकाः प्रातः विद्यालयं गच्छन्ति।", "sa"),
+    ],
+)
+def test_one_sentence_is_enough_to_detect_a_language(text, code):
+    assert detect_languages(text)[0][0] == code
+
+
+def test_text_without_letters_has_no_language():
+    assert not detect_languages("12 ?")
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "mismatch"),
+    [
+        pytest.param(TAMIL, "ta", None, id="Tamil"),
+        pytest.param(TAMIL, "te", "the Tamil script", id="Tamil as Telugu"),
+        pytest.param(TAMIL[:30], "te", None, id="too few letters"),
+        pytest.param(HINDI, "hi", None, id="Hindi"),
+        pytest.param(HINDI, "sa", "Hindi", id="Hindi as Sanskrit"),
+        pytest.param(HINDI[:200], "sa", None, id="too few words"),
+        pytest.param(NEPALI, "hi", "another language of the Devanagari script", id="Nepali as Hindi"),
+        pytest.param(SANSKRIT, "sa", None, id="Sanskrit with none of its common words"),
+        pytest.param(GERMAN, "en", "German", id="German as English"),
+    ],
+)
+def test_only_a_plain_mismatch_is_named(text, code, mismatch):
+    assert language_mismatch(text, get_language(code)) == mismatch
+
+
+def test_words_are_not_counted_where_the_script_decides(monkeypatch):
+    monkeypatch.setattr(language_detection, "words", pytest.fail)
+    assert [language_mismatch(TAMIL, get_language(code)) for code in ("ta", "hi")] == [None, "the Tamil script"]
