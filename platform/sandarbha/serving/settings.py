@@ -1,7 +1,7 @@
-"""What is served, with how much of the cluster, and within which limits."""
+"""The server's settings: what is served, with how much of the cluster, and within which limits."""
 
 import math
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
 
@@ -12,69 +12,78 @@ from sandarbha.training.settings import resolved_by, split_list
 
 
 class Capacity(ConfigSection):
-    """Of one deployment."""
+    """The resources, replica counts, queue lengths and batching of one deployment."""
 
     cpus: NonNegativeFloat | None = None  # for each replica. By default it reserves next to none, and shares all
     gpus: NonNegativeFloat | None = None  # by default a small share, if the cluster has any
     min_replicas: NonNegativeInt = 1
-    max_replicas: PositiveInt = 1
-    concurrency: PositiveInt = 32  # requests in each replica
+    max_replicas: PositiveInt = 1  # raised to `min_replicas` if it is lower
+    concurrency: PositiveInt = 32  # requests that each replica works on at once
     queue: PositiveInt = 32  # requests that wait for a replica, in each gateway. The next gets a 503
-    batch_size: PositiveInt = 16
-    batch_wait_ms: NonNegativeFloat = 5
+    batch_size: PositiveInt = 16  # texts in one call to the model
+    batch_wait_ms: NonNegativeFloat = 5  # how long a batch that is not full waits for more texts
 
     @property
     def threads(self) -> int | None:
+        """How many threads a replica's model may use. None leaves that to the model."""
         return math.ceil(self.cpus) if self.cpus else None
-
-    @property
-    def most_replicas(self) -> int:
-        return max(self.min_replicas, self.max_replicas)
 
 
 class Model(Capacity):
+    """A deployment that holds a model. In YAML, the model's name alone stands for `{model: NAME}`."""
+
     model: str = Field(min_length=1)
 
     @model_validator(mode="before")
     @classmethod
-    def _by_name_alone(cls, given: Any) -> Any:
-        return {"model": given} if isinstance(given, str) else given
+    def _expand_name(cls, section: object) -> object:
+        return {"model": section} if isinstance(section, str) else section
 
 
 class TranslatorModel(Model):
-    # By default, all that the model has.
+    """A translator's deployment, with the directions that it serves and how it decodes."""
+
+    # Such as `kn-en`. By default, all that the model has.
     directions: Annotated[list[Annotated[str, resolved_by(get_direction)]], BeforeValidator(split_list)] = Field([])
     beam: int = Field(4, ge=1, le=MAX_BEAM)
     precision: Precision = "auto"
 
 
 class LabellerModel(Model):
-    personas: str | None = None
+    """The deployment that labels legal orders and makes their extractive summaries."""
+
+    personas: str | None = None  # a YAML file of the labels that each kind of reader wants
 
 
 class IndexModel(Model):
-    scorers: dict[str, float] = Field({})
+    """The deployment that searches an index. `model` is the index's folder."""
+
+    scorers: dict[str, float] = Field({})  # weights by scorer name. By default, the index's
 
 
 class Limits(ConfigSection):
+    """The most that one request may ask of the server."""
+
     body_mib: PositiveInt = 2
     upload_mib: PositiveInt = 32
-    pages: PositiveInt = 500
+    pages: PositiveInt = 500  # in an uploaded file
     texts: PositiveInt = 256  # in one `q`
     characters: PositiveInt = 100_000  # to translate, in one request
-    seconds: PositiveInt = 900  # for one model's part of a request
+    seconds: PositiveInt = 900  # for one deployment's part of a request
 
 
 class Settings(ConfigSection):
-    translators: list[TranslatorModel] = Field([])  # for each direction, the first that has it
+    """Everything in a server's config file. Only the graphs whose models are named are started."""
+
+    translators: list[TranslatorModel] = Field([])  # each direction goes to the first that has it
     labeller: LabellerModel | None = None
-    reader: Capacity = Capacity(concurrency=8, queue=16)
-    summariser: Model | None = None
+    reader: Capacity = Capacity(concurrency=8, queue=16)  # turns uploaded files into text
+    summariser: Model | None = None  # for abstractive summaries
     index: IndexModel | None = None
-    encoder: Capacity = Capacity()  # of the index's queries
+    encoder: Capacity = Capacity()  # embeds the index's queries
     reranker: Model | None = None
-    gateways: PositiveInt = 1
-    api_key: Literal["auto", "required", "none"] = "auto"
+    gateways: PositiveInt = 1  # replicas of the gateway
+    api_key: Literal["auto", "required", "none"] = "auto"  # `auto` needs keys on any address but loopback
     limits: Limits = Limits()
 
     @model_validator(mode="after")

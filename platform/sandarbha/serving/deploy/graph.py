@@ -1,9 +1,10 @@
-"""Binding a plan's deployments, and running them on this machine."""
+"""Turning a plan into a Ray Serve application, and running it on this machine."""
 
 import logging
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import ray
@@ -13,88 +14,85 @@ from sandarbha.errors import UserError
 from sandarbha.runtime.cluster import ray_session
 from sandarbha.runtime.ray_compat import silence_console_logs
 from sandarbha.serving.deploy.plan import Deployment, DeploymentPlan
-from sandarbha.serving.deploy.replicas import Gateway, Replica
+from sandarbha.serving.deploy.replicas import Gateway, StepReplica
 from sandarbha.serving.http.access import Access
 from sandarbha.serving.http.app import RETRY_SECONDS
 
-_NAME = "sandarbha"
-_USUAL_SHARE = 0.05  # of a CPU or a GPU
+_APPLICATION_NAME = "sandarbha"
+_DEFAULT_SHARE = 0.05  # of a CPU or a GPU, for each replica: so little that all of them fit on a small machine
 _SPARE_REQUESTS = 64  # in a gateway, over what its deployments take: for pages, health checks and refusals
-# Steps never block the event loop, so Serve's own threads would only add hops. The proxy logs each request.
-_DIRECT = ("RUN_USER_CODE_IN_SEPARATE_THREAD", "RUN_ROUTER_IN_SEPARATE_LOOP")
-_ACTOR = {"runtime_env": {"env_vars": {f"RAY_SERVE_{name}": "0" for name in _DIRECT}}}
+# Steps never block the event loop, so Serve's extra threads would only add hops.
+_EXTRA_THREADS = ("RUN_USER_CODE_IN_SEPARATE_THREAD", "RUN_ROUTER_IN_SEPARATE_LOOP")
+_ACTOR_OPTIONS = {"runtime_env": {"env_vars": {f"RAY_SERVE_{name}": "0" for name in _EXTRA_THREADS}}}
 
 
-def _options(plan: DeploymentPlan, name: str) -> dict[str, Any]:
-    """New replicas start before old ones stop, and the old finish what they have."""
-    rollout = {"max_surge_percent": 100, "graceful_shutdown_timeout_s": plan.settings.limits.seconds}
-    usual = {"max_constructor_retry_count": 3, "logging_config": {"enable_access_log": False}}
-    return {"name": name, "graceful_shutdown_wait_loop_s": 1, **rollout, **usual}
+def _resources(deployment: Deployment) -> dict[str, float]:
+    """Return the CPUs and GPUs that each replica reserves, as Ray's actor options."""
+    cpus, gpus = deployment.capacity.cpus, deployment.capacity.gpus
+    if gpus is None:
+        has_gpu = deployment.can_use_gpu and ray.is_initialized() and "GPU" in ray.cluster_resources()
+        gpus = _DEFAULT_SHARE if has_gpu else 0.0
+    return {"num_cpus": _DEFAULT_SHARE if cpus is None else cpus, "num_gpus": gpus}
 
 
-def _resources(own: Deployment) -> dict[str, float]:
-    has_gpus = own.can_use_gpu and ray.is_initialized() and "GPU" in ray.cluster_resources()
-    cpus, gpus = own.capacity.cpus, own.capacity.gpus
-    return {
-        "num_cpus": _USUAL_SHARE if cpus is None else cpus,
-        "num_gpus": _USUAL_SHARE * has_gpus if gpus is None else gpus,
-    }
-
-
-def bind(plan: DeploymentPlan) -> Any:
-    bound: dict[str, Any] = {}
-    for name, own in plan.deployments.items():
-        capacity = own.capacity
-        scaling: dict[str, Any] = {"num_replicas": capacity.min_replicas}
-        if capacity.most_replicas > capacity.min_replicas:
+def bind_application(plan: DeploymentPlan) -> Any:
+    """Return the Serve application for a plan: the gateway, bound to all the other deployments."""
+    define = partial(
+        serve.deployment,
+        max_surge_percent=100,  # in a rollout, new replicas start before old ones stop
+        graceful_shutdown_timeout_s=plan.settings.limits.seconds,  # and the old ones finish their requests
+        graceful_shutdown_wait_loop_s=1,
+        max_constructor_retry_count=3,
+        logging_config={"enable_access_log": False},  # the proxy logs each request already
+    )
+    bound: dict[str, object] = {}
+    gateway_requests = _SPARE_REQUESTS
+    for name, deployment in plan.deployments.items():
+        capacity = deployment.capacity
+        scaling: dict[str, object] = {"num_replicas": capacity.min_replicas}
+        if capacity.max_replicas > capacity.min_replicas:
             counts = {"min_replicas": capacity.min_replicas, "max_replicas": capacity.max_replicas}
             scaling = {"autoscaling_config": counts | {"target_ongoing_requests": capacity.concurrency / 2}}
-        deployment = serve.deployment(
-            ray_actor_options=_resources(own) | _ACTOR,
-            max_ongoing_requests=capacity.concurrency,
-            max_queued_requests=capacity.queue,
-            **_options(plan, name) | scaling,
-        )
-        handles = {other: bound[other] for other in own.asks}
-        bound[name] = deployment(Replica).bind(own, handles, plan.settings.limits.seconds)
-    capacities = [own.capacity for own in plan.deployments.values()]
-    gateway = serve.deployment(
-        ray_actor_options={"num_cpus": _USUAL_SHARE} | _ACTOR,
+        limits = {"max_ongoing_requests": capacity.concurrency, "max_queued_requests": capacity.queue}
+        decorate = define(name=name, ray_actor_options=_resources(deployment) | _ACTOR_OPTIONS, **limits, **scaling)
+        handles = {dependency: bound[dependency] for dependency in deployment.dependencies}
+        bound[name] = decorate(StepReplica).bind(deployment, handles, plan.settings.limits.seconds)
+        gateway_requests += capacity.concurrency * max(capacity.min_replicas, capacity.max_replicas) + capacity.queue
+    decorate = define(
+        name="gateway",
+        ray_actor_options={"num_cpus": _DEFAULT_SHARE} | _ACTOR_OPTIONS,
         num_replicas=plan.settings.gateways,
-        max_ongoing_requests=_SPARE_REQUESTS
-        + sum(own.concurrency * own.most_replicas + own.queue for own in capacities),
+        max_ongoing_requests=gateway_requests,
         max_queued_requests=_SPARE_REQUESTS,
         backpressure_config={"retry_after_s": RETRY_SECONDS},
-        **_options(plan, "gateway"),
     )
-    return gateway(Gateway).bind(plan, bound)
+    return decorate(Gateway).bind(plan, bound)
 
 
-def _check_room(plan: DeploymentPlan, copies: int) -> None:
-    """Serve would wait for ever."""
-    for kind in ("CPU", "GPU"):
-        each = (
-            own.capacity.min_replicas * _resources(own)[f"num_{kind.lower()}s"] for own in plan.deployments.values()
-        )
-        wanted = copies * (sum(each) + (kind == "CPU") * plan.settings.gateways * _USUAL_SHARE)
-        if wanted > (total := ray.cluster_resources().get(kind, 0)):
-            when = "The replicas need" if copies == 1 else "Beside the old replicas, the new need a total of"
-            raise UserError(f"{when} {wanted:g} {kind}s, but Ray has {total:g}. Lower `{kind.lower()}s`.")
+def _check_resources(plan: DeploymentPlan, copies: int) -> None:
+    """Refuse a plan if that many copies of its replicas do not fit in the cluster. Serve would wait for ever."""
+    for kind, gateways_need in (("CPU", plan.settings.gateways * _DEFAULT_SHARE), ("GPU", 0)):
+        key, deployments = f"num_{kind.lower()}s", plan.deployments.values()
+        steps_need = sum(deployment.capacity.min_replicas * _resources(deployment)[key] for deployment in deployments)
+        if (needed := copies * (steps_need + gateways_need)) > (total := ray.cluster_resources().get(kind, 0)):
+            subject = "The replicas need" if copies == 1 else "Beside the old replicas, the new need a total of"
+            raise UserError(f"{subject} {needed:g} {kind}s, but Ray has {total:g}. Lower `{kind.lower()}s`.")
 
 
 def _deploy(plan: DeploymentPlan, host: str, copies: int) -> None:
-    Access.on(host, plan.settings.api_key)
-    _check_room(plan, copies)
+    """Start a plan's replicas and wait for them. `copies` is 2 in a rollout, while old and new run side by side."""
+    Access.for_host(host, plan.settings.api_key)  # refuses here what each gateway would fail on
+    _check_resources(plan, copies)
     try:
-        serve.run(bind(plan), name=_NAME)
+        serve.run(bind_application(plan), name=_APPLICATION_NAME)
     except RuntimeError as error:
         raise UserError(f"A replica did not start: {str(error).strip().splitlines()[-1]}") from error
 
 
 @contextmanager
 def serve_locally(plan: DeploymentPlan, host: str, port: int) -> Iterator[Callable[[DeploymentPlan], None]]:
-    """Gives a function that rolls out another plan."""
-    Access.on(host, plan.settings.api_key)
+    """Serve a plan at this address until the block ends. Yields a function that rolls out another plan."""
+    Access.for_host(host, plan.settings.api_key)  # before anything listens
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError as error:
@@ -104,7 +102,7 @@ def serve_locally(plan: DeploymentPlan, host: str, port: int) -> Iterator[Callab
         logging.getLogger("ray.serve").setLevel(logging.ERROR)
         try:
             serve.start(proxy_location="HeadOnly", http_options={"host": host, "port": port})
-            _deploy(plan, host, 1)
-            yield lambda new: _deploy(new, host, 2)
+            _deploy(plan, host, copies=1)
+            yield partial(_deploy, host=host, copies=2)
         finally:
-            serve.delete(_NAME, _blocking=False)
+            serve.delete(_APPLICATION_NAME, _blocking=False)

@@ -1,4 +1,4 @@
-"""From settings to the deployments that they need. Mistakes are found here, before any replica starts."""
+"""Working out which deployments the settings need. Mistakes are caught here, before any replica starts."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -12,74 +12,86 @@ from sandarbha.legal.summaries.personas import Personas, read_personas
 from sandarbha.models.hub import ModelRef
 from sandarbha.models.retrievers import RetrieverConventions
 from sandarbha.serving.settings import Capacity, IndexModel, LabellerModel, Settings
-from sandarbha.serving.steps.calls import Host, shown_name
-from sandarbha.serving.steps.legal import Labelling, Reading, Rewriting
-from sandarbha.serving.steps.search import DEPLOYMENTS, Scoring, Searching, served_index
-from sandarbha.serving.steps.translation import Routes, Translating, directions_of, find_routes
+from sandarbha.serving.steps.calls import Host, Step, public_model_name
+from sandarbha.serving.steps.legal import LabellerStep, ReaderStep, SummariserStep
+from sandarbha.serving.steps.search import DEPLOYMENT_BY_KIND, IndexStep, ScoringStep, load_index
+from sandarbha.serving.steps.translation import Legs, TranslatorStep, find_legs, served_directions
+
+MAX_BATCHES_AT_ONCE = 2  # in one replica. Only a translator runs them side by side: CTranslate2 gives each a core
 
 
 class Deployment(NamedTuple):
+    """What is needed to run one step on Ray Serve."""
+
     capacity: Capacity
-    step: Callable[[Host], Any]  # what each replica builds: an object with an async `answer`
-    asks: tuple[str, ...] = ()  # other deployments
+    build_step: Callable[[Host], Step]  # called once in each replica
+    dependencies: tuple[str, ...] = ()  # the deployments that the step calls
     can_use_gpu: bool = True
+    model_threads: int = 1  # how many batches its model can run at once
 
 
 @dataclass
 class DeploymentPlan:
+    """The deployments to start, and what the gateway must know of their models to check requests."""
+
     settings: Settings
-    deployments: dict[str, Deployment] = field(default_factory=dict)  # each after those that it asks
-    routes: Routes = field(default_factory=dict)
-    order_languages: list[str] = field(default_factory=list)
+    deployments: dict[str, Deployment] = field(default_factory=dict)  # by name, each after its dependencies
+    translation_legs: Legs = field(default_factory=dict)
+    order_languages: list[str] = field(default_factory=list)  # the codes of those that the labeller reads
     personas: Personas = field(default_factory=dict)
 
 
-def _absolute(tree: Any, key: str = "") -> Any:
-    """A replica may have another working folder."""
+def _with_absolute_paths(tree: Any, key: str = "") -> Any:
+    """Copy a config tree, making its local paths absolute, since a replica may have another working folder."""
     if isinstance(tree, Mapping):
-        return {name: _absolute(own, name) for name, own in tree.items()}
+        return {name: _with_absolute_paths(branch, name) for name, branch in tree.items()}
     if isinstance(tree, list):
-        return [_absolute(own, key) for own in tree]
+        return [_with_absolute_paths(branch, key) for branch in tree]
     is_path = key in ("model", "personas") and tree and os.path.exists(os.path.expanduser(tree))
     return os.path.abspath(os.path.expanduser(tree)) if is_path else tree
 
 
 def _add_translation(plan: DeploymentPlan) -> None:
-    """Names go by position, so that a new model rolls out in the old one's deployment."""
+    """Add a deployment for each translator. They are named by position, so a new model rolls out over the old."""
     directions = {}
-    for number, own in enumerate(plan.settings.translators, 1):
-        directions[name := f"translator-{number}"] = directions_of(own)
-        step = partial(Translating, own.model_copy(update={"directions": directions[name]}))
-        plan.deployments[name] = Deployment(own, step)
-    plan.routes = find_routes(directions)
+    for number, translator in enumerate(plan.settings.translators, 1):
+        directions[name := f"translator-{number}"] = served_directions(translator)
+        build_step = partial(TranslatorStep, translator.model_copy(update={"directions": directions[name]}))
+        plan.deployments[name] = Deployment(translator, build_step, model_threads=MAX_BATCHES_AT_ONCE)
+    plan.translation_legs = find_legs(directions)
 
 
-def _add_legal(plan: DeploymentPlan, own: LabellerModel) -> None:
-    plan.order_languages, plan.personas = Labeller(own.model).languages, read_personas(own.personas)
-    reading = partial(Reading, plan.settings.limits.pages)
-    plan.deployments["reader"] = Deployment(plan.settings.reader, reading, can_use_gpu=False)
+def _add_legal(plan: DeploymentPlan, labeller: LabellerModel) -> None:
+    """Add the reader, the labeller and, if one is named, the summariser."""
+    plan.order_languages, plan.personas = Labeller(labeller.model).languages, read_personas(labeller.personas)
+    build_reader = partial(ReaderStep, plan.settings.limits.pages)
+    plan.deployments["reader"] = Deployment(plan.settings.reader, build_reader, can_use_gpu=False)
     if summariser := plan.settings.summariser:
-        shown_name(summariser.model)
-        plan.deployments["summariser"] = Deployment(summariser, partial(Rewriting, summariser))
-    step = partial(Labelling, own, summariser.model if summariser else None)
-    plan.deployments["labeller"] = Deployment(own, step, ("summariser",) if summariser else ())
+        public_model_name(summariser.model)  # refuses a model that cannot be found
+        plan.deployments["summariser"] = Deployment(summariser, partial(SummariserStep, summariser.model))
+    build_labeller = partial(LabellerStep, labeller, summariser.model if summariser else None)
+    plan.deployments["labeller"] = Deployment(labeller, build_labeller, ("summariser",) if summariser else ())
 
 
-def _add_search(plan: DeploymentPlan, own: IndexModel) -> None:
-    reranker, models = plan.settings.reranker, {}
+def _add_search(plan: DeploymentPlan, index: IndexModel) -> None:
+    """Add the index, and a deployment for each model that it asks for as it loads."""
+    reranker, model_names = plan.settings.reranker, {}
 
     def add_model(kind: str, model: ModelRef, conventions: RetrieverConventions) -> None:
         capacity = reranker if reranker and kind == "rerank" else plan.settings.encoder
-        plan.deployments[DEPLOYMENTS[kind]] = Deployment(capacity, partial(Scoring, kind, model, conventions, capacity))
-        models[DEPLOYMENTS[kind]] = shown_name(model.source)
+        build_step = partial(ScoringStep, kind, model, conventions, capacity.threads)
+        plan.deployments[DEPLOYMENT_BY_KIND[kind]] = Deployment(capacity, build_step)
+        model_names[DEPLOYMENT_BY_KIND[kind]] = public_model_name(model.source)
 
-    served_index(own, name := reranker.model if reranker else None, add_model).load()
-    step = partial(Searching, own, name, list(models.values()))
-    plan.deployments["index"] = Deployment(own, step, tuple(models), can_use_gpu=False)
+    load_index(index, reranker_model := reranker.model if reranker else None, add_model)
+    build_index = partial(IndexStep, index, reranker_model, list(model_names.values()))
+    plan.deployments["index"] = Deployment(index, build_index, tuple(model_names), can_use_gpu=False)
 
 
-def plan_deployments(tree: Mapping[str, Any], where: object) -> DeploymentPlan:
-    plan = DeploymentPlan(Settings(**_absolute(validate_config(Settings, dict(tree), where, remedy="").model_dump())))
+def plan_deployments(config: Mapping[str, Any], origin: object) -> DeploymentPlan:
+    """Check a server's config and its models, and plan its deployments. `origin` names the config in errors."""
+    settings = validate_config(Settings, dict(config), origin, remedy="")
+    plan = DeploymentPlan(Settings(**_with_absolute_paths(settings.model_dump())))
     _add_translation(plan)
     if plan.settings.labeller:
         _add_legal(plan, plan.settings.labeller)

@@ -1,5 +1,6 @@
-"""Reading a request's fields from JSON, a form or its query, within the limits."""
+"""Reading a request's fields from JSON, a form or its URL, within the size limits."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import parse_qsl
@@ -14,86 +15,100 @@ from sandarbha.files.configs import validate_config
 from sandarbha.serving.steps.calls import Refusal
 
 Schema = TypeVar("Schema", bound=BaseModel)
+Fields = dict[str, Any]  # as the client sent them, not yet checked
+
 _JSON, _FORM, _MULTIPART = "application/json", "application/x-www-form-urlencoded", "multipart/form-data"
-_MAX_FIELDS = 2000
+_MAX_FIELDS = 2000  # in a form, where each text of a list is a field
+_MIB = 2**20
 
 
 class Upload(NamedTuple):
+    """An uploaded file. Its name is the client's, and is used only for its suffix."""
+
     name: str
     content: bytes
 
 
-def _kind(request: Request) -> str:
-    return request.headers.get("content-type", "").partition(";")[0].strip().lower()
-
-
-async def _body(request: Request, limit_mib: int) -> bytes:
+async def _read_body(request: Request, limit_mib: int) -> bytes:
+    """Read the body, and refuse it as soon as its declared or its actual size is over the limit."""
     too_large = Refusal(413, f"The body is over the limit of {limit_mib} MiB.")
-    if int(request.headers.get("content-length", 0)) > limit_mib << 20:
+    if int(request.headers.get("content-length", 0)) > limit_mib * _MIB:
         raise too_large
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
-        if len(body) > limit_mib << 20:
+        if len(body) > limit_mib * _MIB:
             raise too_large
     return bytes(body)
 
 
-def _by_name(pairs: Iterable[tuple[str, str]]) -> dict[str, Any]:
-    """A name that comes again makes a list. A form sends even the fields that were left empty."""
-    found: dict[str, list[str]] = {}
+def _group_fields(pairs: Iterable[tuple[str, str]]) -> Fields:
+    """Turn a form's pairs into a dict, in which a repeated name has a list.
+
+    Browsers send even the fields that were left empty, so those are dropped, apart from the text itself.
+    """
+    values_by_name: dict[str, list[str]] = {}
     for name, value in pairs:
         if value or name in ("q", "text"):
-            found.setdefault(name, []).append(value)
-    return {name: own if own[1:] else own[0] for name, own in found.items()}
+            values_by_name.setdefault(name, []).append(value)
+    return {name: values if len(values) > 1 else values[0] for name, values in values_by_name.items()}
 
 
-async def _form(request: Request, body: bytes, limit_mib: int) -> tuple[dict[str, Any], Upload | None]:
-    async def receive() -> Message:
+async def _parse_multipart(request: Request, body: bytes, limit_mib: int) -> tuple[Fields, Upload | None]:
+    """Parse a body that has been read already, by replaying it to Starlette's form parser."""
+
+    async def replay() -> Message:
         return {"type": "http.request", "body": body}
 
-    limits = {"max_files": 1, "max_fields": _MAX_FIELDS, "max_part_size": limit_mib << 20}
-    async with Request(request.scope, receive).form(**limits) as form:
-        files = [own for own in form.values() if isinstance(own, UploadFile) and (own.filename or own.size)]
+    limits = {"max_files": 1, "max_fields": _MAX_FIELDS, "max_part_size": limit_mib * _MIB}
+    async with Request(request.scope, replay).form(**limits) as form:
+        files = [part for part in form.values() if isinstance(part, UploadFile) and (part.filename or part.size)]
         upload = Upload(files[0].filename or "", await files[0].read()) if files else None
-        return _by_name((name, own) for name, own in form.multi_items() if isinstance(own, str)), upload
+        return _group_fields((name, part) for name, part in form.multi_items() if isinstance(part, str)), upload
 
 
-async def read_fields(request: Request, body_mib: int, upload_mib: int = 0) -> tuple[dict[str, Any], Upload | None]:
-    fields, kind = _by_name(request.query_params.multi_items()), _kind(request)
-    may_upload = upload_mib and kind in (_MULTIPART, "application/pdf")
-    body = await _body(request, upload_mib if may_upload else body_mib)
-    if may_upload and kind != _MULTIPART:
+async def read_fields(request: Request, body_mib: int, upload_mib: int = 0) -> tuple[Fields, Upload | None]:
+    """Return a request's fields, with the body's overriding the URL's, and its file if it has one.
+
+    With `upload_mib`, a multipart form may be that large, and the body may also be a bare PDF.
+    """
+    fields = _group_fields(request.query_params.multi_items())
+    media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    may_upload = upload_mib and media_type in (_MULTIPART, "application/pdf")
+    body = await _read_body(request, upload_mib if may_upload else body_mib)
+    if may_upload and media_type != _MULTIPART:
         return fields, Upload("order.pdf", body)
     if not (body or fields):
         raise Refusal(400, "The request is empty. Send its fields as JSON or as a form.")
     # curl calls any body a form unless it is told otherwise.
-    if body and (kind == _JSON or body.lstrip().startswith(b"{")):
+    if body and (media_type == _JSON or body.lstrip().startswith(b"{")):
         try:
-            sent = from_json(body.removeprefix(b"\xef\xbb\xbf"))
+            document = from_json(body.removeprefix(BOM_UTF8))
         except ValueError as error:
             raise Refusal(400, f"The body is not valid JSON: {error}.") from None
-        if not isinstance(sent, dict):
+        if not isinstance(document, dict):
             raise Refusal(400, "The body must be a JSON object.")
-        return fields | {name: own for name, own in sent.items() if own is not None}, None
-    if body and kind not in (_FORM, _MULTIPART):
+        return fields | {name: value for name, value in document.items() if value is not None}, None
+    if body and media_type not in (_FORM, _MULTIPART):
         raise Refusal(415, f"The body's Content-Type must be {_JSON}, {_FORM} or {_MULTIPART}.")
-    if kind == _FORM:  # Starlette would read what curl does not escape as Latin-1
+    if media_type == _FORM:  # Starlette would read what curl does not escape as Latin-1
         try:
-            return fields | _by_name(parse_qsl(body.decode(), True, errors="strict", max_num_fields=_MAX_FIELDS)), None
+            pairs = parse_qsl(body.decode(), keep_blank_values=True, errors="strict", max_num_fields=_MAX_FIELDS)
         except ValueError:
             raise Refusal(400, f"The form is not UTF-8, or has over {_MAX_FIELDS:,} fields.") from None
-    sent, upload = await _form(request, body, body_mib)
-    return fields | sent, upload
+        return fields | _group_fields(pairs), None
+    form_fields, upload = await _parse_multipart(request, body, body_mib)
+    return fields | form_fields, upload
 
 
-def parsed(schema: type[Schema], fields: dict[str, Any]) -> Schema:
+def validate(schema: type[Schema], fields: Fields) -> Schema:
+    """Check a request's fields against its schema, with messages in the style of a config file's."""
     return validate_config(schema, fields, "Invalid request", remedy="")
 
 
-def documented(schema: type[BaseModel], with_file: bool = False) -> dict[str, Any]:
-    """FastAPI describes only bodies of one type."""
-    own = schema.model_json_schema()
-    with_upload = own | {"properties": {"file": {"type": "string", "format": "binary"}, **own["properties"]}}
-    content = {_JSON: own, **({_MULTIPART: with_upload} if with_file else {_FORM: own})}
-    return {"requestBody": {"required": True, "content": {kind: {"schema": its} for kind, its in content.items()}}}
+def body_docs(schema: type[BaseModel], with_file: bool = False) -> dict[str, Any]:
+    """Describe a body in OpenAPI as either JSON or a form. FastAPI itself describes only bodies of one type."""
+    plain = schema.model_json_schema()
+    with_upload = plain | {"properties": {"file": {"type": "string", "format": "binary"}, **plain["properties"]}}
+    form = {_MULTIPART: {"schema": with_upload}} if with_file else {_FORM: {"schema": plain}}
+    return {"requestBody": {"required": True, "content": {_JSON: {"schema": plain}, **form}}}

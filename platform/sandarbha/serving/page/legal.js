@@ -1,9 +1,11 @@
-import { $, call, element, onSubmit } from "./common.js";
+// The legal panel: an order's sentences, coloured by role, beside a summary for each kind of reader.
+import { $, callApi, element, onSubmit } from "./common.js";
 
-function coloured(tag, reply, label, ...children) {
-  const made = element(tag, { className: "role" }, ...children);
-  made.style.setProperty("--hue", (360 * reply.labels.indexOf(label)) / reply.labels.length);
-  return made;
+// Make an element in the colour of a label. The labels are spread evenly around the colour wheel.
+function colouredElement(tag, reply, label, ...children) {
+  const node = element(tag, { className: "role" }, ...children);
+  node.style.setProperty("--hue", (360 * reply.labels.indexOf(label)) / reply.labels.length);
+  return node;
 }
 
 function summaryLine(line, language) {
@@ -16,13 +18,14 @@ function summaryLine(line, language) {
 
 function showOrder(reply) {
   const sentences = document.createDocumentFragment();
-  reply.sentences.forEach((own, place) => {
-    const about = element("small", { lang: "en" }, `${place + 1} · ${own.label}${own.page ? ` · p. ${own.page}` : ""}`);
-    sentences.append(Object.assign(coloured("p", reply, own.label, about, own.text), { id: `s${place + 1}`, tabIndex: -1 }));
+  reply.sentences.forEach(({ text, label, page }, index) => {
+    const caption = element("small", { lang: "en" }, `${index + 1} · ${label}${page ? ` · p. ${page}` : ""}`);
+    const paragraph = colouredElement("p", reply, label, caption, text);
+    sentences.append(Object.assign(paragraph, { id: `s${index + 1}`, tabIndex: -1 }));
   });
   $("#sentences").replaceChildren(sentences);
   $("#sentences").lang = reply.language;
-  $("#legend").replaceChildren(...reply.labels.map((label) => coloured("span", reply, label, label)));
+  $("#legend").replaceChildren(...reply.labels.map((label) => colouredElement("span", reply, label, label)));
   const choices = reply.summaries.map((summary) => {
     const choice = element("input", { type: "radio", name: "persona" });
     choice.addEventListener("change", () => {
@@ -41,13 +44,13 @@ export function startLegal(panel, info) {
   const { file, text, abstractive } = form.elements;
   $("#abstractive").hidden = !info.abstractive;
 
-  function takeFile() {
+  function submitFile() {
     text.value = "";
     if (file.files.length) form.requestSubmit();
   }
 
   text.addEventListener("input", () => (file.value = ""));
-  file.addEventListener("change", takeFile);
+  file.addEventListener("change", submitFile);
   for (const name of ["dragover", "dragleave", "drop"]) {
     panel.addEventListener(name, (event) => {
       if (!event.dataTransfer.types.includes("Files")) return;
@@ -55,19 +58,19 @@ export function startLegal(panel, info) {
       $("#drop").classList.toggle("over", name === "dragover");
       if (name !== "drop") return;
       file.files = event.dataTransfer.files;
-      takeFile();
+      submitFile();
     });
   }
 
-  const doing = "Reading the order. A PDF takes a second or two for each page…";
-  onSubmit(panel, doing, () => ($("#order").hidden = true), async (signal) => {
-    const [upload, another] = file.files;
-    if (another || !(upload || text.value.trim())) throw new Error("Choose one file, or paste an order's text.");
+  const busyText = "Reading the order. A PDF takes a second or two for each page…";
+  onSubmit(panel, busyText, () => ($("#order").hidden = true), async (signal) => {
+    const [upload, secondFile] = file.files;
+    if (secondFile || !(upload || text.value.trim())) throw new Error("Choose one file, or paste an order's text.");
     if (upload?.size > info.upload_mib * 2 ** 20) throw new Error(`The file is over the limit of ${info.upload_mib} MiB.`);
     const body = new FormData();
     body.set(...(upload ? ["file", upload] : ["text", text.value]));
     if (abstractive.checked) body.set("method", "abstractive");
-    const reply = await call("legal/summarize", body, signal);
+    const reply = await callApi("legal/summarize", body, signal);
     showOrder(reply);
     return `${reply.sentences.length} sentences, labelled by ${reply.model}.`;
   });

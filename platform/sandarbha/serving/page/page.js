@@ -1,40 +1,41 @@
-import { $, call, element } from "./common.js";
+// The entry point: the tabs, and starting the panel of each graph that the server has.
+import { $, callApi, element } from "./common.js";
 import { startLegal } from "./legal.js";
 import { startSearch } from "./search.js";
 import { startTranslate } from "./translate.js";
 
-const STARTERS = { translate: startTranslate, legal: startLegal, search: startSearch };
-const NAMES = Object.keys(STARTERS);
+const START_PANEL = { translate: startTranslate, legal: startLegal, search: startSearch };
+const TABS = Object.keys(START_PANEL);
 
-function show(chosen) {
-  for (const name of NAMES) {
+function showTab(chosen) {
+  for (const name of TABS) {
     $(`#${name}`).hidden = name !== chosen;
     Object.assign($(`#${name}-tab`), { ariaSelected: String(name === chosen), tabIndex: name === chosen ? 0 : -1 });
   }
   history.replaceState(null, "", `?tab=${chosen}`);
 }
 
-NAMES.forEach((name, place) => {
-  $(`#${name}-tab`).addEventListener("click", () => show(name));
+TABS.forEach((name, index) => {
+  $(`#${name}-tab`).addEventListener("click", () => showTab(name));
   $(`#${name}-tab`).addEventListener("keydown", (event) => {
-    const next = { ArrowLeft: place - 1, ArrowRight: place + 1, Home: 0, End: -1 }[event.key];
+    const next = { ArrowLeft: index - 1, ArrowRight: index + 1, Home: 0, End: -1 }[event.key];
     if (next === undefined) return;
-    show(NAMES.at(next % NAMES.length));
+    showTab(TABS.at(next % TABS.length));
     $("[aria-selected=true]").focus();
   });
 });
 
 try {
-  const info = await call("info");
+  const info = await callApi("info");
   $("#key-field").hidden = !info.needs_key;
-  for (const name of NAMES) {
+  for (const name of TABS) {
     const panel = $(`#${name}`);
-    const absent = `This server does not have this tool. Start it with ${panel.dataset.flag}.`;
-    if (info.graphs.includes(name)) await STARTERS[name](panel, info);
-    else panel.replaceChildren(element("p", { className: "status" }, absent));
+    const notServed = `This server does not have this tool. Start it with ${panel.dataset.flag}.`;
+    if (info.graphs.includes(name)) await START_PANEL[name](panel, info);
+    else panel.replaceChildren(element("p", { className: "status" }, notServed));
   }
-  const asked = new URLSearchParams(location.search).get("tab");
-  show(NAMES.includes(asked) ? asked : info.graphs[0]);
+  const tabInUrl = new URLSearchParams(location.search).get("tab");
+  showTab(TABS.includes(tabInUrl) ? tabInUrl : info.graphs[0]);
 } catch (error) {
   $("#trouble").textContent = error.message;
 }

@@ -1,18 +1,20 @@
-import { $, call, element, onSubmit } from "./common.js";
+// The search panel: the best documents, with the matching words of their verses marked.
+import { $, callApi, element, onSubmit } from "./common.js";
 
-function marked(text, marks) {
+// Split a text into strings and <mark> elements. `marks` has the start and end of each match.
+function withMarks(text, marks) {
   const letters = Array.from(text); // marks count in code points
-  const ends = [0, ...marks.flat(), letters.length];
-  return ends.slice(1).map((end, place) => {
-    const part = letters.slice(ends[place], end).join("");
-    return place % 2 ? element("mark", {}, part) : part;
+  const boundaries = [0, ...marks.flat(), letters.length];
+  return boundaries.slice(1).map((end, index) => {
+    const part = letters.slice(boundaries[index], end).join("");
+    return index % 2 ? element("mark", {}, part) : part;
   });
 }
 
 function verseLines(verse) {
   const lang = /\p{Script=Devanagari}/u.test(verse.text) ? "sa" : "";
-  const line = element("p", { lang }, element("small", { lang: "en" }, verse.reference), ...marked(verse.text, verse.marks));
-  const english = element("p", { className: "english" }, ...marked(verse.translation, verse.translation_marks));
+  const line = element("p", { lang }, element("small", { lang: "en" }, verse.reference), ...withMarks(verse.text, verse.marks));
+  const english = element("p", { className: "english" }, ...withMarks(verse.translation, verse.translation_marks));
   return verse.translation ? [line, english] : [line];
 }
 
@@ -22,8 +24,8 @@ export function startSearch(panel) {
   form.querySelector("fieldset").addEventListener("change", () => q.value.trim() && form.requestSubmit());
 
   onSubmit(panel, "Searching…", () => $("#hits").replaceChildren(), async (signal) => {
-    const asked = { q: q.value, iast: script.value === "iast", devanagari: script.value === "devanagari" };
-    const { hits, model } = await call("search", asked, signal);
+    const fields = { q: q.value, iast: script.value === "iast", devanagari: script.value === "devanagari" };
+    const { hits, model } = await callApi("search", fields, signal);
     for (const hit of hits) {
       const heading = element("h2", {}, hit.title.includes(hit.id) ? hit.title : `${hit.id} ${hit.title}`);
       $("#hits").append(element("li", {}, heading, ...hit.verses.flatMap(verseLines)));

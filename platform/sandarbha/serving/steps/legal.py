@@ -1,10 +1,10 @@
-"""The legal graph: read, label, and summarise for each persona."""
+"""The legal graph's steps: read an uploaded order, label its sentences, and summarise it for each kind of reader."""
 
 import asyncio
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sandarbha.errors import UserError
 from sandarbha.files.formats import PAGE_SUFFIXES
@@ -15,92 +15,109 @@ from sandarbha.legal.summaries.personas import Personas, read_personas
 from sandarbha.legal.summaries.summariser import SummaryMethod, SummaryWriter
 from sandarbha.models.hub import find_model
 from sandarbha.models.summariser import Seq2SeqSummariser
-from sandarbha.serving.settings import LabellerModel, Model
-from sandarbha.serving.steps.calls import Host, shown_name, stop_if_cancelled, wait
+from sandarbha.serving.settings import LabellerModel
+from sandarbha.serving.steps.calls import Host, public_model_name, stop_if_cancelled, wait_for
 from sandarbha.text.languages import get_language
 
 
-class Wanted(NamedTuple):
-    persona: str | None  # by default, each
+class SummaryOptions(NamedTuple):
+    """Which summaries a request wants."""
+
+    persona: str | None  # the kind of reader. None gives a summary for each
     method: SummaryMethod
     words: int
 
 
-class Answer(NamedTuple):
+class LabellerAnswer(NamedTuple):
+    """A labelled order and its summaries, with the names of the models that made them."""
+
     models: list[str]
     order: LabelledOrder
     summaries: list[Summary]
 
 
-class Reading:
-    """PDFium allows one thread. Uploads take turns at it by the page, so a long one holds up no other."""
+class ReaderStep:
+    """Turns an uploaded file into an order's sentences, with OCR where it is needed.
+
+    PDFium allows only one thread. Uploads take turns at it a page at a time, so a long one holds up no other.
+    """
 
     def __init__(self, max_pages: int, host: Host) -> None:
         from sandarbha.documents.reader import get_engine, read_pages
 
-        self._pages = partial(read_pages, engine=get_engine("tesseract"), max_pages=max_pages)
-        self._host, self._thread = host, ThreadPoolExecutor(1)
+        self._read_pages = partial(read_pages, engine=get_engine("tesseract"), max_pages=max_pages)
+        self._host, self._page_thread = host, ThreadPoolExecutor(1)
 
-    async def _order(self, file: Location, language: str) -> Order:
+    async def _read(self, file: Location, language: str) -> Order:
         if file.suffix not in PAGE_SUFFIXES:
             return await self._host.in_thread(lambda: read_order(file.uri))
-        unread, pages = self._pages(file, get_language(language)), []
+        unread, pages = self._read_pages(file, get_language(language)), []
         try:
-            while page := await asyncio.wrap_future(self._thread.submit(next, unread, None)):
+            while page := await asyncio.wrap_future(self._page_thread.submit(next, unread, None)):
                 pages.append(page)
         finally:
-            self._thread.submit(unread.close)
+            self._page_thread.submit(unread.close)
         return await self._host.in_thread(lambda: order_of_pages(file, pages, language))
 
     async def answer(self, suffix: str, content: bytes, language: str) -> Order:
+        """Read a file's bytes as the format that `suffix` names. Errors do not show the server's temporary path."""
         with tempfile.TemporaryDirectory() as scratch:
             (file := Location.of(scratch) / f"order{suffix}").write(content)
             try:
-                return await self._order(file, language)
+                return await self._read(file, language)
             except UserError as error:
                 raise UserError(str(error).replace(str(file), "The file")) from None
 
 
-class _Summariser(Summariser):
-    """Another deployment holds its model."""
+class _ServedSummariser(Summariser):
+    """A `Summariser` that loads nothing: its personas are already read, and `write` asks another deployment."""
 
-    def __init__(self, wanted: Wanted, personas: Personas, model: str | None, write: SummaryWriter) -> None:
-        super().__init__(wanted.method, model=model if wanted.method == "abstractive" else None, words=wanted.words)
+    def __init__(self, options: SummaryOptions, personas: Personas, model: str | None, write: SummaryWriter) -> None:
+        super().__init__(options.method, model=model if options.method == "abstractive" else None, words=options.words)
         self._personas, self._writer = personas, write
 
 
-class Labelling:
-    """An order's sentences are its batch. Extractive summaries are too quick to be worth a hop."""
+class LabellerStep:
+    """Labels an order and summarises it.
 
-    def __init__(self, own: LabellerModel, summariser: str | None, host: Host) -> None:
-        self._labeller, self._name = Labeller(own.model, threads=own.threads), shown_name(own.model)
-        self._personas, self._summariser, self._host = read_personas(own.personas), summariser, host
+    An order's sentences make a batch by themselves, so the batch queue is not used. Extractive summaries are too
+    quick to be worth a call to another deployment.
+    """
+
+    def __init__(self, settings: LabellerModel, summary_model: str | None, host: Host) -> None:
+        self._labeller, self._host = Labeller(settings.model, threads=settings.threads), host
+        self._name, self._summary_model = public_model_name(settings.model), summary_model
+        self._personas = read_personas(settings.personas)
         self._labeller.load()
 
-    def _answer(self, given: Order | str, wanted: Wanted | None) -> Answer:
-        read = order_of_text(given) if isinstance(given, str) else given
+    def _label_and_summarise(self, order: Order | str, options: SummaryOptions | None) -> LabellerAnswer:
+        order = order_of_text(order) if isinstance(order, str) else order
         stop_if_cancelled()
-        order, models = self._labeller.label(read), [self._name]
+        labelled, models = self._labeller.label(order), [self._name]
         stop_if_cancelled()
-        if wanted is None:
-            return Answer(models, order, [])
+        if options is None:
+            return LabellerAnswer(models, labelled, [])
 
         def write(chunks: list[str]) -> list[str]:
-            model, written = wait(lambda: self._host.ask("summariser", chunks))
+            model, rewritten = wait_for(lambda: self._host.ask("summariser", chunks))
             models.append(model)
-            return list(written)
+            return list(rewritten)
 
-        summariser = _Summariser(wanted, self._personas, self._summariser, write)
-        personas = [wanted.persona] if wanted.persona else summariser.personas(order)
-        return Answer(models, order, [summariser.summarize(order, own) for own in personas])
+        summariser = _ServedSummariser(options, self._personas, self._summary_model, write)
+        personas = [options.persona] if options.persona else summariser.personas(labelled)
+        return LabellerAnswer(models, labelled, [summariser.summarize(labelled, persona) for persona in personas])
 
-    async def answer(self, given: Order | str, wanted: Wanted | None) -> Answer:
-        return await self._host.in_thread(partial(self._answer, given, wanted))
+    async def answer(self, order: Order | str, options: SummaryOptions | None) -> LabellerAnswer:
+        """Label an order, or its plain text. It is also summarised if `options` are given."""
+        return await self._host.in_thread(lambda: self._label_and_summarise(order, options))
 
 
-class Rewriting:
-    def __init__(self, own: Model, host: Host) -> None:
-        self._write, self._name, self._host = Seq2SeqSummariser(find_model(own.model)), shown_name(own.model), host
+class SummariserStep:
+    """Holds the sequence-to-sequence model that writes abstractive summaries."""
 
-    async def answer(self, chunks: list[str]) -> tuple[str, list[Any]]:
-        return self._name, await self._host.batched(self._write, chunks)
+    def __init__(self, model: str, host: Host) -> None:
+        self._rewrite, self._name, self._host = Seq2SeqSummariser(find_model(model)), public_model_name(model), host
+
+    async def answer(self, chunks: list[str]) -> tuple[str, list[str]]:
+        """Return the model's name, and its rewriting of each chunk of sentences."""
+        return self._name, await self._host.batched(self._rewrite, chunks)
