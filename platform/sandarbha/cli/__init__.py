@@ -1,4 +1,8 @@
-"""The `sandarbha` command. Commands import what they need late, so that `--help` answers at once."""
+"""The `sandarbha` command. `commands.py` lists the commands, and each group has a module of its own.
+
+Typer makes the arguments and flags from a command's parameters, and the help from its docstring.
+Commands import the library inside their bodies, so that `--help` answers at once.
+"""
 
 import sys
 
@@ -8,7 +12,10 @@ from sandarbha.errors import UserError
 
 
 def main(*command: str) -> None:
-    """`command` goes before the program's own arguments."""
+    """Run the command line. A `UserError` prints its message and exits with code 2.
+
+    `command` goes before the program's arguments, which is how a script in jobs/ fixes its command.
+    """
     show_progress()
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:

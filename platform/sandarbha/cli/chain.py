@@ -5,24 +5,26 @@ from typing import Annotated
 from typer import Argument, Option
 
 from sandarbha import DEFAULT_ENCODER
-from sandarbha.cli.evaluate import score_tables
+from sandarbha.cli.evaluate import translation_score_table
 from sandarbha.cli.logs import native_output_logged
-from sandarbha.cli.options import AsJson, Engine, ForceOcr, Model
-from sandarbha.cli.training import Overrides
+from sandarbha.cli.options import AsJson, Engine, ForceOcr, Model, Overrides
 from sandarbha.evaluation.tables import to_json
 
 
 def chain(
     inputs: Annotated[str, Argument(help="A folder of parallel PDFs, or its URI.")],
-    config: Annotated[str, Argument(help="A sweep of translators. Its data and output are set for it.")],
-    out: Annotated[str, Option(help="It gets the corpus, the sweep and the scores.")],
+    config: Annotated[str, Argument(help="A YAML file for a sweep of translators. Its data and output are filled in.")],
+    out: Annotated[str, Option(help="The folder for the corpus, the sweep and the scores.")],
     overrides: Overrides = None,
     engine: Engine = "tesseract",
     force_ocr: ForceOcr = False,
     model: Model = DEFAULT_ENCODER,
     as_json: AsJson = False,
 ) -> None:
-    """Build a corpus, sweep translators on it, and score the best. Run it again, and finished stages are skipped."""
+    """Build a corpus, train a sweep of translators on it, and score the best.
+
+    Run it again to resume: finished stages are skipped.
+    """
     from sandarbha.corpus import Settings
     from sandarbha.files.location import Location
     from sandarbha.workflows.chain import run_chain
@@ -30,4 +32,4 @@ def chain(
     settings = Settings(engine=engine, force_ocr=force_ocr, model=model)
     with native_output_logged():
         scores = run_chain([inputs], Location.of(out), config, overrides or (), settings)
-    print(to_json(scores) if as_json else score_tables(scores))
+    print(to_json(scores) if as_json else translation_score_table(scores))

@@ -2,19 +2,18 @@
 
 from typing import Annotated
 
-import typer
-from typer import Argument, Option
+from typer import Argument, Option, Typer
 
-app = typer.Typer(no_args_is_help=True, help="Fetch public data sets.")
+app = Typer(name="data", no_args_is_help=True, help="Fetch public data sets.")
 
 
 @app.command()
 def get(
-    name: Annotated[str, Argument(help="copara, pmi-pib, flores, sebi, itihasa or anveshana.")],
-    out: Annotated[str | None, Option(help="The folder to fill. By default, data/NAME.")] = None,
+    name: Annotated[str, Argument(help="The data set: copara, pmi-pib, flores, sebi, itihasa or anveshana.")],
+    out: Annotated[str | None, Option(help="The folder to write. By default, data/NAME.")] = None,
     url: Annotated[str | None, Option(help="A mirror of the publisher's file or folder, or a copy on disk.")] = None,
 ) -> None:
-    """Fetch a data set from its publisher."""
+    """Fetch a data set from its publisher, and print how many rows each of its files has."""
     from sandarbha.workflows import get_data
 
     for file, rows in get_data(name, out, url).items():

@@ -1,91 +1,70 @@
-"""What this machine has, and lacks; and whether a translator works."""
+"""The checks behind the `doctor` command. Each gives findings: a state, and a message for the user."""
 
 import os
-from collections.abc import Iterator
-from importlib.metadata import PackageNotFoundError, requires, version
-from typing import Literal, NamedTuple
-
-import regex
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from importlib import metadata
+from typing import Literal
 
 from sandarbha import DEFAULT_ENCODER
 from sandarbha.errors import UserError, require_extra
 
-_CORE_LANGUAGES = ("en", "kn", "ml", "ta", "te", "hi", "sa")
+State = Literal["ok", "missing", "optional", "wrong"]  # `missing` and `wrong` make the command fail
+Finding = tuple[State, str]
+
+_CORE_LANGUAGES = ("en", "kn", "ml", "ta", "te", "hi", "sa")  # OCR for the others is optional
+_EXTRAS = {"train": "Training", "translate": "Scoring translations", "legal": "Labelling orders", "serve": "Serving"}
+_MAX_SHOWN_CHARACTERS = 200  # of a translation, since a broken model can write without end
 
 
-class Finding(NamedTuple):
-    state: Literal["ok", "missing", "optional", "wrong"]
-    text: str
+def _check(probe: Callable[[], object], success: str, failure: State = "optional", prefix: str = "") -> Finding:
+    """Run a probe, and report either `success` or the message of its `UserError`."""
+    try:
+        probe()
+    except UserError as error:
+        return failure, f"{prefix}{error}"
+    return "ok", success
 
 
-def _packages() -> Iterator[Finding]:
-    for requirement in requires("sandarbha") or []:
-        if "extra ==" not in requirement:
-            try:
-                version(regex.split(r"[^\w.-]", requirement)[0])
-            except PackageNotFoundError:
-                yield Finding("missing", f"A Python package is not installed. Run `pip install '{requirement}'`.")
+def missing_packages() -> Iterator[Finding]:
+    """Report each required Python package that is not installed."""
+    for requirement in metadata.requires("sandarbha") or []:
+        if "extra ==" not in requirement and not any(metadata.distributions(name=re.split(r"[^\w.-]", requirement)[0])):
+            yield "missing", f"A Python package is not installed. Run `pip install '{requirement}'`."
 
 
-def _ocr() -> Iterator[Finding]:
+def check_installation() -> Iterator[Finding]:
+    """Check OCR, the default encoder, the hardware and the extras. It needs all the required packages."""
     from sandarbha.documents.ocr.cloud_vision import CloudVision
     from sandarbha.documents.ocr.tesseract import Tesseract, find_installation
-    from sandarbha.text.languages import LANGUAGES
-
-    try:
-        yield Finding("ok", find_installation().version)
-    except UserError as error:
-        yield Finding("missing", str(error))
-    else:
-        for code, language in LANGUAGES.items():
-            try:
-                Tesseract().signature(language)
-                yield Finding("ok", f"OCR for {language.name}")
-            except UserError as error:
-                yield Finding("missing" if code in _CORE_LANGUAGES else "optional", str(error))
-    try:
-        CloudVision().signature(LANGUAGES["en"])
-        yield Finding("ok", "Google Cloud Vision has a key (not tried)")
-    except UserError as error:
-        yield Finding("optional", str(error))
-
-
-def _models() -> Iterator[Finding]:
     from sandarbha.models.convert import is_converted
     from sandarbha.models.encoder import has_gpu
     from sandarbha.models.hub import cached_model
+    from sandarbha.text.languages import LANGUAGES
 
+    try:
+        yield "ok", find_installation().version
+        for code, language in LANGUAGES.items():
+            failure: State = "missing" if code in _CORE_LANGUAGES else "optional"
+            yield _check(partial(Tesseract().signature, language), f"OCR for {language.name}", failure)
+    except UserError as error:
+        yield "missing", str(error)
+    yield _check(lambda: CloudVision().signature(LANGUAGES["en"]), "Google Cloud Vision has a key (not tried)")
     if (model := cached_model(DEFAULT_ENCODER)) and is_converted(model):
-        yield Finding("ok", f"{DEFAULT_ENCODER}, converted for the CPU")
+        yield "ok", f"{DEFAULT_ENCODER}, converted for the CPU"
     else:
-        yield Finding("optional", f"{DEFAULT_ENCODER} is not ready. The first build fetches and converts it (2.4 GB).")
-    yield Finding("ok", f"Ray {version('ray')}, {os.cpu_count()} CPUs, {'a GPU' if has_gpu() else 'no GPU'}")
+        yield "optional", f"{DEFAULT_ENCODER} is not ready. The first build fetches and converts it (2.4 GB)."
+    yield "ok", f"Ray {metadata.version('ray')}, {os.cpu_count()} CPUs, {'a GPU' if has_gpu() else 'no GPU'}"
+    for extra, purpose in _EXTRAS.items():
+        yield _check(partial(require_extra, extra), purpose, prefix=f"{purpose}: ")
 
 
-def _extras() -> Iterator[Finding]:
-    purposes = {
-        "train": "Training",
-        "translate": "Scoring translations",
-        "legal": "Labelling orders",
-        "serve": "Serving",
-    }
-    for extra, purpose in purposes.items():
-        try:
-            require_extra(extra)
-            yield Finding("ok", purpose)
-        except UserError as error:
-            yield Finding("optional", f"{purpose}: {error}")
-
-
-def findings() -> Iterator[Finding]:
-    missing = list(_packages())
-    yield from missing or (*_ocr(), *_models(), *_extras())
-
-
-def translator_findings(model: str, source: str | None, target: str | None) -> Iterator[Finding]:
+def smoke_test(model: str, source: str | None, target: str | None) -> Iterator[Finding]:
+    """Report a translator's score on the smoke test in each direction, with what it wrote."""
     from sandarbha.translation.evaluation.smoke_test import PASS_CHRF, check_translator
 
     for check in check_translator(model, source, target):
         verdict = "" if check.passed else f", under {PASS_CHRF}: the model is undertrained or its format is misread"
-        said = "".join(f"\n           {text[:200]}" for text in check.translations)
-        yield Finding("ok" if check.passed else "wrong", f"{check.direction}: chrF++ {check.chrf:.0f}{verdict}{said}")
+        samples = "".join(f"\n           {text[:_MAX_SHOWN_CHARACTERS]}" for text in check.translations)
+        yield "ok" if check.passed else "wrong", f"{check.direction}: chrF++ {check.chrf:.0f}{verdict}{samples}"

@@ -1,12 +1,11 @@
-"""The `evaluate` commands."""
+"""The `evaluate` commands for translation, search and ratings. The legal ones are in `evaluate_legal.py`."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
 
-import typer
-from typer import Argument, Option
+from typer import Argument, Option, Typer
 
-from sandarbha.cli.options import AsJson, Beam, Columns, Device, Precision, Several, named_columns
+from sandarbha.cli.options import AsJson, Beam, Columns, Device, Precision, Text, Texts, parse_columns
 from sandarbha.errors import UserError
 from sandarbha.evaluation.tables import format_score, text_table, to_json
 
@@ -14,80 +13,85 @@ if TYPE_CHECKING:
     from sandarbha.retrieval import RunScore
     from sandarbha.translation import Score
 
-app = typer.Typer(no_args_is_help=True, help="Score models, and make the papers' tables.")
+app = Typer(name="evaluate", no_args_is_help=True, help="Score translators, search, labellers and summaries.")
 
-_SIGNIFICANT = 0.05
+BertScoreModel = Annotated[Text, Option(help="BERTScore's model. By default, roberta-large or multilingual BERT.")]
+BertScoreLayer = Annotated[int | None, Option(help="The layer of that model whose vectors BERTScore compares.")]
 
-
-def _cell(own: "Score | RunScore") -> str:
-    mark = "*" if own.p_value is not None and own.p_value < _SIGNIFICANT else " "
-    return f"{format_score(own.metric, own.value)} ±{format_score(own.metric, (own.high - own.low) / 2)}{mark}"
+_SIGNIFICANCE_LEVEL = 0.05  # a difference with a lower p-value gets a star
 
 
-def _notes(scores: "Sequence[Score | RunScore]", compared: str) -> list[str]:
+def _score_cell(score: "Score | RunScore") -> str:
+    """Format a score with half its confidence interval, and a star if it differs significantly from the first."""
+    mark = "*" if score.p_value is not None and score.p_value < _SIGNIFICANCE_LEVEL else " "
+    margin = (score.high - score.low) / 2
+    return f"{format_score(score.metric, score.value)} ±{format_score(score.metric, margin)}{mark}"
+
+
+def _footnotes(scores: "Sequence[Score | RunScore]", row_name: str) -> list[str]:
+    """Explain the marks of `_score_cell`. `row_name` says what is compared, such as "system"."""
     notes = ["± is half the 95% bootstrap interval."]
     if any(score.p_value is not None for score in scores):
-        notes.append(f"* differs from the first {compared}, p < {_SIGNIFICANT} by paired bootstrap.")
+        notes.append(f"* differs from the first {row_name}, p < {_SIGNIFICANCE_LEVEL} by paired bootstrap.")
     return notes
 
 
-def score_tables(scores: "list[Score]") -> str:
-    names = list(dict.fromkeys(score.metric for score in scores))
-    rows: dict[tuple[str, str, str, int], dict[str, str]] = {}
+def translation_score_table(scores: "list[Score]") -> str:
+    """Lay out translation scores with a column for each metric, followed by footnotes and the metrics' signatures."""
+    metrics = list(dict.fromkeys(score.metric for score in scores))
     directions = list(dict.fromkeys(score.direction for score in scores))
-    for own in sorted(scores, key=lambda own: directions.index(own.direction)):
-        rows.setdefault((own.direction, own.sentences, own.system, own.segments), {})[own.metric] = _cell(own)
-    header = ["direction", "sentences", "system", "segments", *names]
-    table = text_table(header, [[*key, *map(cells.get, names)] for key, cells in rows.items()], labels=3)
-    notes = _notes(scores, "system")
-    return "\n".join([table, "", *notes, *dict.fromkeys(f"{own.metric}: {own.signature}" for own in scores)])
+    rows: dict[tuple[str, str, str, int], dict[str, str]] = {}
+    for score in sorted(scores, key=lambda score: directions.index(score.direction)):
+        row = rows.setdefault((score.direction, score.sentences, score.system, score.segments), {})
+        row[score.metric] = _score_cell(score)
+    header = ["direction", "sentences", "system", "segments", *metrics]
+    table = text_table(header, [[*labels, *map(cells.get, metrics)] for labels, cells in rows.items()], labels=3)
+    signatures = dict.fromkeys(f"{score.metric}: {score.signature}" for score in scores)
+    return "\n".join([table, "", *_footnotes(scores, "system"), *signatures])
 
 
 @app.command()
 def translation(
-    data: Annotated[str | None, Argument(help="Parallel text. By default, a trained model's own test rows.")] = None,
-    model: Annotated[Several, Option(help="A translator to score. Repeat it to compare with the first.")] = None,
-    hypothesis: Annotated[Several, Option(help="A file of translations, one a line. May be repeated.")] = None,
-    reference: Annotated[str | None, Option(help="A file of references, in place of DATA.")] = None,
-    source: Annotated[str | None, Option(help="A file of their sources.")] = None,
-    sources: Annotated[Several, Option("--from", help="Source languages, such as kn,te.")] = None,
-    targets: Annotated[Several, Option("--to", help="Target languages.")] = None,
-    split: Annotated[Literal["train", "dev", "test", "all"] | None, Option(help="Which rows of DATA.")] = None,
+    data: Annotated[Text, Argument(help="Parallel text to test on. By default, a trained model's test rows.")] = None,
+    model: Annotated[Texts, Option(help="A translator to score. Repeat it to compare others with the first.")] = None,
+    hypothesis: Annotated[Texts, Option(help="A file of translations to score, one a line. May be repeated.")] = None,
+    reference: Annotated[Text, Option(help="A file of reference translations, one a line, in place of DATA.")] = None,
+    source: Annotated[Text, Option(help="With --reference: a file of the source texts, one a line.")] = None,
+    sources: Annotated[Texts, Option("--from", help="The source languages, such as kn,te.")] = None,
+    targets: Annotated[Texts, Option("--to", help="The target languages, such as en.")] = None,
+    split: Annotated[Literal["train", "dev", "test", "all"] | None, Option(help="Which rows of DATA to use.")] = None,
     metrics: Annotated[str, Option(help="Any of bleu, chrf, comet, bertscore, blonde and dblonde.")] = "bleu,chrf",
-    comet_model: Annotated[str | None, Option(help="A name, or a checkpoint such as IndicCOMET's.")] = None,
-    bertscore_model: str | None = None,
-    bertscore_layer: int | None = None,
+    comet_model: Annotated[Text, Option(help="COMET's model: a name, or a checkpoint such as IndicCOMET's.")] = None,
+    bertscore_model: BertScoreModel = None,
+    bertscore_layer: BertScoreLayer = None,
     beam: Beam = 4,
     precision: Precision = "auto",
     device: Device = "auto",
-    sheet: Annotated[str | None, Option(help="Write a CSV on which people rate the last system.")] = None,
-    sheet_size: Annotated[int, Option(min=1, help="Its rows for each direction.")] = 50,
+    sheet: Annotated[Text, Option(help="Also write a CSV on which people rate the last system's translations.")] = None,
+    sheet_size: Annotated[int, Option(min=1, help="How many rows that CSV has for each direction.")] = 50,
     as_json: AsJson = False,
 ) -> None:
-    """Score translators or translations, by direction and by paragraph length."""
+    """Score translators, or files of translations, by direction and by paragraph length."""
     from sandarbha.files.configs import validate_config
     from sandarbha.translation import Metrics
     from sandarbha.translation.evaluation.comparison import Comparison
 
     models = {"comet_model": comet_model, "bertscore_model": bertscore_model, "bertscore_layer": bertscore_layer}
-    given = {"metrics": metrics} | {name: value for name, value in models.items() if value is not None}
-    comparison = Comparison(
-        model or [], hypothesis or [], validate_config(Metrics, given, "Options"), beam, precision, device
-    )
+    options = {"metrics": metrics} | {name: value for name, value in models.items() if value is not None}
+    metric_settings = validate_config(Metrics, options, "Options")
+    comparison = Comparison(model or [], hypothesis or [], metric_settings, beam, precision, device)
     if data and (reference or source):
         raise UserError("Give DATA or --reference and --source, not both.")
-    tests = comparison.segments(data, reference, source, sources or [], targets or [], split)
-    scores = comparison.run(tests, sheet, sheet_size)
-    print(to_json(scores) if as_json else score_tables(scores))
+    test_sets = comparison.segments(data, reference, source, sources or [], targets or [], split)
+    scores = comparison.run(test_sets, sheet, sheet_size)
+    print(to_json(scores) if as_json else translation_score_table(scores))
 
 
 @app.command()
 def retrieval(
-    runs: Annotated[
-        list[str], Argument(help="TREC runs, from `search --run`. The others are compared with the first.")
-    ],
-    qrels: Annotated[str, Option(help="Judgements: BEIR's, TREC's, or a CSV of query, document and label.")],
-    corpus: Annotated[str | None, Option(help="The collection or its index, to check the judgements by.")] = None,
+    runs: Annotated[list[str], Argument(help="TREC runs, as from `search --run`. Each is compared with the first.")],
+    qrels: Annotated[str, Option(help="Relevance judgements: BEIR's, TREC's, or a CSV of query, document and label.")],
+    corpus: Annotated[Text, Option(help="The collection or its index, to check the judgements against.")] = None,
     column: Columns = None,
     as_json: AsJson = False,
 ) -> None:
@@ -95,22 +99,22 @@ def retrieval(
     from sandarbha.retrieval import evaluate_runs
     from sandarbha.retrieval.evaluation.metrics import CUTOFFS, MEASURES
 
-    scores = evaluate_runs(list(dict.fromkeys(runs)), qrels, corpus=corpus, columns=named_columns(column))
+    scores = evaluate_runs(list(dict.fromkeys(runs)), qrels, corpus=corpus, columns=parse_columns(column))
     if as_json:
         print(to_json(scores))
         return
-    cells = {(own.run, own.metric): _cell(own) for own in scores}
+    cells = {(score.run, score.metric): _score_cell(score) for score in scores}
     for cutoff in CUTOFFS:
         names = [f"{measure}@{cutoff}" for measure in MEASURES]
-        rows = [[run, *(cells[run, name] for name in names)] for run in dict.fromkeys(own.run for own in scores)]
+        rows = [[run, *(cells[run, name] for name in names)] for run in dict.fromkeys(score.run for score in scores)]
         print(text_table(["run", *names], rows), end="\n\n")
-    print(f"{scores[0].queries:,} queries.", *_notes(scores, "run"))
+    print(f"{scores[0].queries:,} queries.", *_footnotes(scores, "run"))
 
 
 @app.command()
 def relatedness(
     data: Annotated[str, Argument(help="Parallel text in two or more Indic languages.")],
-    out: Annotated[str | None, Option(help="Also draw the heat map, as an SVG file.")] = None,
+    out: Annotated[Text, Option(help="Also draw the results as a heat map, in this SVG file.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure how alike languages are, and suggest which to train together (the thesis's figure 4.3)."""
@@ -120,31 +124,32 @@ def relatedness(
 
     if out and Location.of(out).suffix != ".svg":
         raise UserError(f"{out}: the heat map is SVG. Give a name that ends in .svg.")
-    found = measure_relatedness(list(read_parallel(data)))
+    report = measure_relatedness(list(read_parallel(data)))
     if out:
-        Location.of(out).write(found.heat_map().encode())
+        Location.of(out).write(report.heat_map().encode())
     if as_json:
-        print(to_json(found))
+        print(to_json(report))
         return
-    for name, table in found.measures.items():
-        rows = [
-            [one, *(format_score(name, table[one].get(other)) for other in found.languages)] for one in found.languages
-        ]
-        print(text_table([name, *found.languages], rows), end="\n\n")
-    print(f"families: [{', '.join('[' + ', '.join(family) + ']' for family in found.families)}]")
+    codes = report.languages
+    for measure, matrix in report.measures.items():
+        rows = [[row, *(format_score(measure, matrix[row].get(column)) for column in codes)] for row in codes]
+        print(text_table([measure, *codes], rows), end="\n\n")
+    print(f"families: [{', '.join('[' + ', '.join(family) + ']' for family in report.families)}]")
 
 
 @app.command()
-def ratings(sheets: Annotated[list[str], Argument(help="Filled-in samples.")], as_json: AsJson = False) -> None:
-    """Summarise people's ratings, normalised to 0-1 (the thesis's tables 3.4 and 4.2)."""
+def ratings(sheets: Annotated[list[str], Argument(help="The CSVs of ratings.")], as_json: AsJson = False) -> None:
+    """Summarise people's ratings for each pair of languages (the thesis's tables 3.4 and 4.2).
+
+    The CSVs come from `corpus sample` or `evaluate translation --sheet`. Each rater's ratings are scaled to 0-1.
+    """
     from sandarbha.evaluation.ratings import read_ratings
 
     header, rows = ["pair", "rated", "unrated", "mean", "sd", "min", "max", "mean of 5"], []
-    for pair, rated in read_ratings(sheets).items():
-        own = rated.normalised
-        figures = (own.mean, own.deviation, own.low, own.high, rated.given.mean)
-        rows.append([pair, own.count, rated.unrated, *(value if own.count else None for value in figures)])
-    if as_json:
-        print(to_json([dict(zip((name.replace(" ", "_") for name in header), row, strict=True)) for row in rows]))
-    else:
-        print(text_table(header, [[f"{own:.3f}" if isinstance(own, float) else own for own in row] for row in rows]))
+    for pair, pair_ratings in read_ratings(sheets).items():
+        scaled = pair_ratings.normalised
+        figures = (scaled.mean, scaled.deviation, scaled.low, scaled.high, pair_ratings.given.mean)
+        rows.append([pair, scaled.count, pair_ratings.unrated, *(value if scaled.count else None for value in figures)])
+    records = [dict(zip((name.replace(" ", "_") for name in header), row, strict=True)) for row in rows]
+    cells = [[f"{cell:.3f}" if isinstance(cell, float) else cell for cell in row] for row in rows]
+    print(to_json(records) if as_json else text_table(header, cells))

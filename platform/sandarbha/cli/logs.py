@@ -1,4 +1,4 @@
-"""What goes to the terminal, and what to a log file."""
+"""Keeping progress messages on the terminal, and Ray's own output in a log file."""
 
 import logging
 import os
@@ -8,7 +8,8 @@ from contextlib import contextmanager, redirect_stdout
 
 
 def show_progress() -> None:
-    # Python gets a stderr of its own, which stays on the terminal when the process's is sent elsewhere.
+    """Send the library's progress messages to stderr. Call it once, before `native_output_logged`."""
+    # Python gets a copy of file descriptor 2, which stays on the terminal when the original is sent to the log.
     sys.stderr = os.fdopen(os.dup(2), "w", buffering=1, encoding="utf-8", errors="backslashreplace")
     log = logging.getLogger("sandarbha")
     log.addHandler(logging.StreamHandler())
@@ -18,7 +19,10 @@ def show_progress() -> None:
 
 @contextmanager
 def native_output_logged() -> Iterator[None]:
-    """Ray's C++ core writes to the process's stderr, whatever its logging is set to. Its Python prints."""
+    """In this block, send `print` and the process's native stderr to `ray.log` in the user's cache.
+
+    Whatever its logging is set to, Ray's C++ core writes to file descriptor 2, and its Python code prints.
+    """
     from sandarbha.files.cache import user_cache_folder
 
     user_cache_folder().mkdir(parents=True, exist_ok=True)

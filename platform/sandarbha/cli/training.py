@@ -2,69 +2,61 @@
 
 from typing import Annotated
 
-import typer
-from typer import Argument
+from typer import Argument, echo
 
 from sandarbha.cli.logs import native_output_logged
-from sandarbha.cli.options import AsJson
+from sandarbha.cli.options import AsJson, Overrides
 from sandarbha.errors import UserError
 from sandarbha.evaluation.tables import format_score, text_table, to_json
 
-Config = Annotated[str, Argument(help="A recipe, such as configs/translation/laptop.yaml.")]
-Overrides = Annotated[list[str] | None, Argument(help="key=value, such as training.epochs=3.")]
+Config = Annotated[str, Argument(help="A recipe: a YAML file such as configs/translation/laptop.yaml.")]
 
 
 def train(config: Config, overrides: Overrides = None) -> None:
-    """Fine-tune a model. Run it again to resume."""
+    """Train the model that a recipe describes, and print its best scores on the dev data.
+
+    Run it again to resume.
+    """
     from sandarbha import workflows
     from sandarbha.training.model_card import dev_measures
 
     with native_output_logged():
         models = workflows.train(config, overrides or ())
     for model in models:
-        manifest = model.manifest
-        before, names = manifest["history"][0]["dev"], dev_measures(manifest)
-        rows = [
-            [
-                group,
-                best["step"],
-                format_score("loss", before[group].get("loss")),
-                *(format_score(n, best[n]) for n in names),
-            ]
-            for group, best in manifest["best"].items()
-            if names and (group != "all" or len(before) > 2)
-        ]
+        untrained, metrics, rows = model.manifest["history"][0]["dev"], dev_measures(model.manifest), []
+        for group, best in model.manifest["best"].items():
+            if metrics and (group != "all" or len(untrained) > 2):  # beside a single group, "all" would repeat it
+                loss_before = format_score("loss", untrained[group].get("loss"))
+                rows.append([group, best["step"], loss_before, *(format_score(name, best[name]) for name in metrics)])
         if rows:
-            print(text_table(["dev", "best step", "loss before", *names], rows))
+            print(text_table(["dev", "best step", "loss before", *metrics], rows))
         print(f"model  {model.folder}")
 
 
 def tune(config: Config, overrides: Overrides = None, as_json: AsJson = False) -> None:
-    """Sweep a recipe's strategy and hyperparameters. Run it again to resume."""
+    """Train one model for each trial of a recipe's sweep, and print their scores.
+
+    Run it again to resume.
+    """
     from sandarbha import workflows
 
     with native_output_logged():
-        results = workflows.tune(config, overrides or ())
-    tested = list(dict.fromkeys(name for result in results for name in result.test))
-    columns = [("dev", name) for name in dict.fromkeys(name for result in results for name in result.dev)]
-    for name in dict.fromkeys([*tested, *(name for result in results for name in result.published)]):
-        columns += [(kind, name) for kind in ("test", "published") if any(name in getattr(r, kind) for r in results)]
-    rows = [
-        [
-            own.group,
-            own.trial,
-            own.state,
-            own.step,
-            *(format_score(n, getattr(own, kind).get(n)) for kind, n in columns),
-        ]
-        for own in results
-    ]
-    table = text_table(["group", "trial", "state", "step", *map(" ".join, columns)], rows, labels=3)
-    print(to_json(results) if as_json else table)
-    for result in results:
-        if result.state == "best":
-            typer.echo(f"Best on dev for {result.group}: {result.folder}", err=True)
-        elif result.state == "failed":
-            typer.echo(f"{result.trial}: {result.note}", err=True)
-    if all(result.step is None for result in results):
+        trials = workflows.tune(config, overrides or ())
+    # A column is a kind of score and a metric. The dev ones come first, then each test score beside the published one.
+    columns = [("dev", metric) for metric in dict.fromkeys(metric for trial in trials for metric in trial.dev)]
+    reported = [(kind, metric) for kind in ("test", "published") for trial in trials for metric in getattr(trial, kind)]
+    for metric in dict.fromkeys(metric for _, metric in reported):
+        columns += [(kind, metric) for kind in ("test", "published") if (kind, metric) in reported]
+    rows = []
+    for trial in trials:
+        scores = (format_score(metric, getattr(trial, kind).get(metric)) for kind, metric in columns)
+        rows.append([trial.group, trial.trial, trial.state, trial.step, *scores])
+    header = ["group", "trial", "state", "step", *map(" ".join, columns)]
+    print(to_json(trials) if as_json else text_table(header, rows, labels=3))
+    for trial in trials:
+        if trial.state == "best":
+            echo(f"Best on dev for {trial.group}: {trial.folder}", err=True)
+        elif trial.state == "failed":
+            echo(f"{trial.trial}: {trial.note}", err=True)
+    if all(trial.step is None for trial in trials):
         raise UserError("No trial finished.")
