@@ -18,6 +18,7 @@ import psutil
 from sandarbha.runtime.cluster import quiet_environment
 from tests.support import ROOT, toy
 
+POLL_SECONDS = 0.2
 BIN = Path(sys.executable).parent
 TLS = httpx.create_ssl_context()  # each client would take a while to make its own
 # `ray start` adds no node to a Ray that is kept to loopback, so this does as `ray.cluster_utils` does.
@@ -34,62 +35,74 @@ signal.pause()
 
 
 def free_port():
+    """Return a loopback port that nothing listens on just now."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
 
 
 def until(condition, seconds=180):
+    """Poll `condition` until it gives something true, and return that. Fail if it takes too long."""
     deadline = time.monotonic() + seconds
-    while not (found := condition()):
+    while not (outcome := condition()):
         assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.2)
-    return found
+        time.sleep(POLL_SECONDS)
+    return outcome
 
 
 def is_ready(url):
+    """Whether a server answers at this URL, and has all its replicas."""
     with suppress(httpx.TransportError):
-        return httpx.get(f"{url}/readyz").is_success
+        return httpx.get(f"{url}/readyz", verify=TLS).is_success
 
 
 def family(process):
+    """List a process and all its descendants, or nothing if it has ended."""
     return [process, *process.children(recursive=True)] if process.is_running() else []
 
 
 def kill(processes):
-    for own in processes:
+    """Send SIGKILL to those of these processes that still exist."""
+    for process in processes:
         with suppress(psutil.NoSuchProcess):
-            own.kill()
+            process.kill()
 
 
 def titled(process, title):
-    for own in family(process):
+    """Yield the members of a process's family that have `title` in their command line."""
+    for member in family(process):
         with suppress(psutil.Error):
-            if title in " ".join(own.cmdline()):
-                yield own
+            if title in " ".join(member.cmdline()):
+                yield member
 
 
 class Server:
+    """`sandarbha serve` on a free port. Entering it waits until it serves, and leaving stops it."""
+
     def __init__(self, *arguments, **environment):
-        self.url, self._said = f"http://127.0.0.1:{(port := free_port())}", tempfile.NamedTemporaryFile()  # noqa: SIM115
+        port = free_port()
+        self.url = f"http://127.0.0.1:{port}"
+        self._stderr_file = tempfile.NamedTemporaryFile()  # noqa: SIM115
         command = toy.command("serve", *arguments, "--port", port)
-        self.process = psutil.Popen(command, stderr=self._said, env=os.environ | environment)
+        self.process = psutil.Popen(command, stderr=self._stderr_file, env=os.environ | environment)
 
     @property
-    def said(self):
-        return Path(self._said.name).read_text()
+    def stderr(self):
+        """All that the server has written to stderr so far."""
+        return Path(self._stderr_file.name).read_text()
 
     def __enter__(self):
-        until(lambda: "Serving at" in self.said or self.process.poll() is not None, 300)
-        assert self.process.poll() is None, self.said
+        until(lambda: "Serving at" in self.stderr or self.process.poll() is not None, 300)
+        assert self.process.poll() is None, self.stderr
         return self
 
     def stop(self):
-        """What is still running 30 seconds after Ctrl-C."""
+        """Send Ctrl-C. Kill and return the processes that still run 30 seconds later."""
         started = family(self.process)
         self.process.send_signal(signal.SIGINT)
-        alive = psutil.wait_procs(started, timeout=30)[1]
-        kill(alive := [own for own in alive if own.status() != psutil.STATUS_ZOMBIE])
-        return alive
+        _, unreaped = psutil.wait_procs(started, timeout=30)
+        survivors = [process for process in unreaped if process.status() != psutil.STATUS_ZOMBIE]
+        kill(survivors)
+        return survivors
 
     def __exit__(self, *_):
         if self.process.is_running():
@@ -98,12 +111,12 @@ class Server:
 
 @contextmanager
 def load(clients, request):
-    """Each client makes one request after another. Gives the list of what they return."""
-    results, done = [], threading.Event()
+    """During the block, each of `clients` threads calls `request(client)` again and again. Yields their results."""
+    results, stop = [], threading.Event()
 
     def run():
         with httpx.Client(timeout=120, verify=TLS) as client:
-            while not done.is_set():
+            while not stop.is_set():
                 try:
                     results.append(request(client))
                 except httpx.TransportError as error:
@@ -115,20 +128,21 @@ def load(clients, request):
     try:
         yield results
     finally:
-        done.set()
+        stop.set()
         for thread in threads:
             thread.join()
 
 
 class LocalCluster:
-    """A head and its workers, as quiet as the product's own Ray. No worker can see into `hidden`."""
+    """A Ray head and its workers, kept to loopback like the product's private Ray. No worker can see into `hidden`."""
 
     def __init__(self, head_cpus=0, hidden=None, **environment):
         self._folder, self._hidden = tempfile.TemporaryDirectory(prefix="ray"), hidden
-        self.address, dashboard, self.nodes = f"127.0.0.1:{(port := free_port())}", free_port(), []
-        own = {"RAY_AUTH_TOKEN": secrets.token_hex(16), "PATH": f"{BIN}:{os.environ['PATH']}"}
-        own["HF_HOME"] = os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface"))
-        self._environment = os.environ | quiet_environment(self._folder.name) | own | environment
+        port, dashboard = free_port(), free_port()
+        self.address, self.nodes = f"127.0.0.1:{port}", []
+        variables = {"RAY_AUTH_TOKEN": secrets.token_hex(16), "PATH": f"{BIN}:{os.environ['PATH']}"}
+        variables["HF_HOME"] = os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface"))
+        self._environment = os.environ | quiet_environment(self._folder.name) | variables | environment
         self.dashboard = f"http://127.0.0.1:{dashboard}"
         head = ["--head", f"--port={port}", f"--dashboard-port={dashboard}", f"--temp-dir={self._folder.name}"]
         head += [f"--num-cpus={head_cpus}", f"--ray-client-server-port={free_port()}", "--node-ip-address=127.0.0.1"]
@@ -142,38 +156,41 @@ class LocalCluster:
             (unpacked := Path(self._folder.name, "session_latest/runtime_resources")).mkdir(exist_ok=True)
             hide = 'mount -t tmpfs none "$0" && mount -t tmpfs none "$1" && shift && exec "$@"'
             command = ["unshare", "-rm", "sh", "-c", hide, self._hidden, unpacked, *command]
-        own = {"XDG_CACHE_HOME": f"{self._folder.name}/cache-{number}", "PYTHONUNBUFFERED": "1"}
+        environment = self._environment | {
+            "XDG_CACHE_HOME": f"{self._folder.name}/cache-{number}",
+            "PYTHONUNBUFFERED": "1",
+        }
         with log.open("w") as stream:
-            node = psutil.Popen(
-                command, stdout=stream, stderr=stream, env=self._environment | own, cwd=self._folder.name
-            )
+            node = psutil.Popen(command, stdout=stream, stderr=stream, env=environment, cwd=self._folder.name)
         self.nodes.append(node)
         until(lambda: "Ray runtime started" in log.read_text() or node.poll() is not None)
         assert node.poll() is None, log.read_text()
         return node
 
     def add_node(self, cpus=2, gpus=0):
+        """Start a worker node that claims these resources, and return its process."""
         return self._start([sys.executable, "-c", WORKER_NODE, self.address, str(cpus), str(gpus)])
 
     def run(self, program, *arguments, **options):
-        """A command of this environment's, aimed at the cluster."""
+        """Run one of this environment's programs, such as `ray` or `serve`, against the cluster."""
         environment = self._environment | {"RAY_ADDRESS": self.address, "RAY_API_SERVER_ADDRESS": self.dashboard}
         environment["RAY_DASHBOARD_ADDRESS"] = self.dashboard
         command = [BIN / program, *map(str, arguments)]
         return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=900, **options)
 
     def submit(self, name, *command):
-        """As docs/cluster.md does, from the checkout."""
+        """Submit a job from the checkout, as the manual does, without waiting for it."""
         options = ["--no-wait", "--submission-id", name, "--runtime-env", "jobs/runtime-env.yaml"]
-        done = self.run("ray", "job", "submit", *options, "--", *command, cwd=ROOT)
-        assert done.returncode == 0, done.stdout + done.stderr
+        process = self.run("ray", "job", "submit", *options, "--", *command, cwd=ROOT)
+        assert process.returncode == 0, process.stdout + process.stderr
 
     def job(self, name, part=""):
-        """Its record or, with the part `logs`, its output."""
+        """Fetch a job's record or, with the part `logs`, its output."""
         token = {"Authorization": f"Bearer {self._environment['RAY_AUTH_TOKEN']}"}
         return httpx.get(f"{self.dashboard}/api/jobs/{name}/{part}".rstrip("/"), headers=token, timeout=60).json()
 
-    def ending(self, name):
+    def wait_for_job(self, name):
+        """Wait until a job ends, and return its status and its output."""
         until(lambda: self.job(name)["status"] in ("SUCCEEDED", "FAILED"), 900)
         return self.job(name)["status"], self.job(name, "logs")["logs"]
 
@@ -181,6 +198,6 @@ class LocalCluster:
         return self
 
     def __exit__(self, *_):
-        kill(started := [own for node in self.nodes for own in family(node)])
+        kill(started := [process for node in self.nodes for process in family(node)])
         psutil.wait_procs(started, timeout=10)
         self._folder.cleanup()

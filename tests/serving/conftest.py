@@ -1,0 +1,55 @@
+"""One real server with all three graphs. `test_server_lifecycle.py` stops it, so its other users must sort earlier."""
+
+import httpx
+import pytest
+import yaml
+
+from sandarbha.retrieval import IndexSettings, train_lexicon
+from sandarbha.workflows import build_index
+from tests.serving.helpers import API_KEY, AUTHORIZATION, ORDER, FakeService
+from tests.support import tiny
+from tests.support.servers import TLS, Server
+from typeset import HERE, print_pdf
+
+
+@pytest.fixture(scope="session")
+def service():
+    fake = FakeService()
+    with tiny.serving(fake.answer) as fake.url:
+        yield fake
+
+
+@pytest.fixture(scope="session")
+def served_folder(tmp_path_factory, shared_ray):
+    """A folder with a tiny English-Telugu translator in `marian`, and the examples' fables in `index`."""
+    folder = tmp_path_factory.mktemp("served")
+    tiny.other_family(folder / "marian", "marian", tiny.texts(tiny.rows(200)), init_std=0.5)
+    train_lexicon(HERE / "sanskrit/pairs.tsv", folder / "lexicon")
+    build_index(HERE / "sanskrit/fables", folder / "index", IndexSettings(lexicon=str(folder / "lexicon")))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def order_pdf(tmp_path_factory):
+    file = tmp_path_factory.mktemp("uploads") / "order.pdf"
+    body = "".join(f"<p>{paragraph}</p>" for paragraph in ORDER.read_text().split("\n\n"))
+    file.write_bytes(print_pdf(body, "body { columns: auto }"))
+    return file
+
+
+@pytest.fixture(scope="session")
+def server(served_folder, service, labeller):
+    remote = {"model": service.url, "directions": ["kn-en", "en-ta"], "concurrency": 16, "queue": 16}
+    translators = [remote | {"batch_wait_ms": 20}, str(served_folder / "marian")]
+    config = {"translators": translators, "limits": {"pages": 3, "upload_mib": 1, "body_mib": 1}}
+    (served_folder / "serve.yaml").write_text(yaml.safe_dump(config))
+    options = ["--labeller", labeller, "--index", served_folder / "index"]
+    with Server(served_folder / "serve.yaml", *options, SANDARBHA_API_KEYS=f"other,{API_KEY}") as running:
+        yield running
+
+
+@pytest.fixture
+def client(server):
+    assert server.process.is_running(), "this test must run before test_server_lifecycle.py"
+    with httpx.Client(base_url=server.url, headers=AUTHORIZATION, timeout=120, verify=TLS) as http_client:
+        yield http_client

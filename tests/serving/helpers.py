@@ -1,0 +1,56 @@
+"""What the serving tests share: request bodies, a translation service that they control, and commands in process."""
+
+import threading
+from contextlib import contextmanager
+
+from typer.testing import CliRunner
+
+from sandarbha.cli.commands import app
+from tests.retrieval.index.test_routes import word_for_word
+from tests.support import toy
+from typeset import HERE
+
+API_KEY = "open-sesame"
+AUTHORIZATION = {"Authorization": f"Bearer {API_KEY}"}
+ORDER = HERE / "legal" / "order.txt"
+SECRET = "zanzibarwise"  # stands for a user's text, which no log may hold
+HELD, BROKEN = 998, 999  # the toy words that make `FakeService` hold a batch, and fail it
+
+
+def kannada_request(*meanings, target="en"):
+    """The fields of a request to translate a sentence of toy Kannada."""
+    return {"q": toy.sentence(meanings, "kn"), "source": "kn", "target": target}
+
+
+class FakeService:
+    """A LibreTranslate server that translates toy words one by one, and can keep a batch waiting."""
+
+    def __init__(self):
+        self.url = None
+        self.batches = []  # the texts of each call, as it arrives
+        self._translate, self._released = word_for_word([]), threading.Event()
+        self._released.set()
+
+    def answer(self, path, headers, body):
+        self.batches.append(body["q"])
+        words = " ".join(body["q"])
+        if toy.WORDS["kn"][HELD] in words:
+            self._released.wait()
+        return (400, {}) if toy.WORDS["kn"][BROKEN] in words else self._translate(path, headers, body)
+
+    @contextmanager
+    def holding(self):
+        """Forget the batches so far, and answer no batch with the word `HELD` until the block ends."""
+        self.batches.clear()
+        self._released.clear()
+        try:
+            yield
+        finally:
+            self._released.set()
+
+
+def run_command(*arguments, input=None):
+    """Run a command that must succeed in this process, which has already paid for the imports."""
+    outcome = CliRunner().invoke(app, list(map(str, arguments)), input=input, catch_exceptions=False)
+    assert outcome.exit_code == 0, outcome.output
+    return outcome

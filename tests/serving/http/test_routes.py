@@ -1,0 +1,97 @@
+"""The routes' replies, over HTTP."""
+
+import json
+
+import pytest
+
+from tests.serving.helpers import API_KEY, ORDER, kannada_request, run_command
+from tests.support import tiny, toy
+from typeset import print_pdf
+
+
+def test_translation_equals_its_command(client, served_folder):
+    text = f"{tiny.sentence([1, 2], 'en')} {tiny.sentence([3], 'en')}\n\n  {tiny.sentence([4, 5], 'en')}\n"
+    reply = client.post("/translate", json={"q": text, "source": "en", "target": "te"}).json()
+    command = run_command("translate", "--model", served_folder / "marian", "--from", "en", "--to", "te", input=text)
+    assert reply["translatedText"] == command.stdout != text and reply["model"].startswith("marian@")
+    assert [f"Line {flag['line']}: {flag['reason']}." for flag in reply["flags"]] == command.stderr.splitlines()
+
+
+@pytest.mark.parametrize("kind", ["text", "pdf"])
+def test_labels_and_summaries_equal_their_commands(client, order_pdf, labeller, kind):
+    file = ORDER if kind == "text" else order_pdf
+    body = {"json": {"text": file.read_text()}} if kind == "text" else {"files": {"file": file.read_bytes()}}
+    for name, field in (("label", "sentences"), ("summarize", "summaries")):
+        reply = client.post(f"/legal/{name}", **body).json()
+        assert reply[field] == json.loads(run_command("legal", name, file, "--model", labeller, "--json").stdout)
+        assert reply["model"].startswith("labeller@")
+
+
+def test_search_equals_its_command(client, served_folder):
+    hits = json.loads(run_command("search", served_folder / "index", "Who cut the net?", "--iast", "--json").stdout)
+    assert client.post("/search", json={"query": "Who cut the net?", "iast": True}).json()["hits"] == hits
+    assert client.get("/search", params={"q": "Who cut the net?", "iast": 1, "top": 1}).json()["hits"] == hits[:1]
+
+
+def test_a_libretranslate_client_works_unchanged(server):
+    from libretranslatepy import LibreTranslateAPI
+
+    libretranslate = LibreTranslateAPI(server.url, API_KEY)
+    assert libretranslate.translate(kannada_request(1, 2)["q"], "auto", "en") == " ".join(toy.WORDS["en"][1:3])
+    assert libretranslate.detect("தமிழ் மொழி") == [{"language": "ta", "confidence": 100}]
+    assert {"code": "kn", "name": "Kannada", "targets": ["en", "ta", "te"]} in libretranslate.languages()
+
+
+def test_a_list_in_several_languages_is_translated_through_english(client):
+    texts = [kannada_request(1)["q"], "", toy.WORDS["en"][2]]
+    reply = client.post("/translate", json={"q": texts, "source": "auto", "target": "ta", "alternatives": 3}).json()
+    assert [text.strip() for text in reply["translatedText"]] == [toy.WORDS["ta"][1], "", toy.WORDS["ta"][2]]
+    assert [detection["language"] for detection in reply["detectedLanguage"]][::2] == ["kn", "en"]
+
+
+def test_a_form_may_hold_unescaped_utf8_as_curl_sends_it(client):
+    form = f"q={kannada_request(1)['q']}&source=kn&target=en".encode()
+    headers = {"Content-Type": "application/x-www-form-urlencoded"}
+    assert toy.WORDS["en"][1] in client.post("/translate", content=form, headers=headers).text
+
+
+def test_html_keeps_its_tags(client):
+    page = '<p title="{0} > {0}">{1} <b>{1}</b></p><script>{0}</script>'
+    fields = kannada_request(1) | {"q": page.format(*toy.WORDS["kn"][:2]), "format": "html"}
+    translation = client.post("/translate", data=fields).json()["translatedText"]
+    assert translation == page.format(toy.WORDS["kn"][0], toy.WORDS["en"][1])
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "status", "cause"),
+    [
+        ("/translate", dict(content=b'{"q": '), 400, "not valid JSON"),
+        ("/translate", dict(content=b'{"q":' * 100_000), 400, "not valid JSON"),
+        ("/translate", dict(json=[1]), 400, "JSON object"),
+        ("/translate", dict(), 400, "is empty"),
+        ("/translate", dict(json={"q": "a", "source": "kn"}), 400, "'target' is not set"),
+        ("/translate", dict(json=kannada_request(1) | {"q": ""}), 400, "q is empty"),
+        ("/translate", dict(json=kannada_request(1, target="xx")), 400, "'xx' is not supported"),
+        ("/translate", dict(json=kannada_request(1, target="hi")), 400, "Hindi (hi) is not available"),
+        ("/translate", dict(json=kannada_request(1) | {"q": ["a"] * 257}), 413, "256 texts"),
+        ("/translate", dict(content=b" " * (2 << 20)), 413, "1 MiB"),
+        ("/legal/label", dict(content=iter([b" " * (1 << 20)] * 2)), 413, "1 MiB"),
+        ("/legal/label", dict(json={"text": " "}), 400, "has no text"),
+        ("/legal/label", dict(json={"text": "An order.", "model": "/tmp/x"}), 400, "unknown key 'model'"),
+        ("/legal/label", dict(json={"text": "ಇದು ಆದೇಶ."}), 400, "is in Kannada"),
+        ("/legal/label", dict(files={"file": ("../a.pdf", b"%PDF-1.4 x")}), 400, "The file: is damaged"),
+        ("/legal/label", dict(files={"file": ("a.docx", b"x")}), 415, ".pdf"),
+        ("/legal/summarize", dict(json={"text": "An order.", "persona": "judge"}), 400, "Unknown persona"),
+        ("/legal/summarize", dict(json={"text": "An order.", "method": "abstractive"}), 400, "no summariser"),
+        ("/search", dict(json={"q": " "}), 400, "query is empty"),
+        ("/search", dict(json={"q": "net", "top": 0}), 400, "top"),
+    ],
+)
+def test_bad_input_gets_its_cause(client, route, body, status, cause):
+    reply = client.post(route, **body)
+    assert reply.status_code == status and cause in reply.json()["error"]
+
+
+def test_a_pdf_over_the_page_limit_is_refused(client):
+    pdf = print_pdf("<p>One.</p>" * 4, "body { columns: auto } p { break-after: page }")
+    assert "the limit is 3" in client.post("/legal/label", files={"file": pdf}).json()["error"]
