@@ -1,4 +1,16 @@
-"""A PDF, page image or text file, read as paragraphs in order."""
+"""Read a PDF, page image or text file as paragraphs in reading order.
+
+A page passes through these folders:
+
+    sources/      opens the file and draws the page
+    image/        levels and whitens the drawing, and finds its lines of text
+    text_layer/   reads the words that a PDF embeds, and checks them against the drawing
+    ocr/          recognises the lines that the text layer does not account for
+    layout/       orders the words into columns and paragraphs, and joins the pages
+
+`page_reader` runs these steps on one page, and `reader` on a whole file. `records` has what they pass to each other,
+and defines the units that their thresholds use.
+"""
 
 from sandarbha.documents.reader import read_document
 

@@ -1,4 +1,4 @@
-"""Reading one file in this process."""
+"""Read one whole file in this process, without Ray."""
 
 import logging
 import os
@@ -22,10 +22,13 @@ from sandarbha.text.languages import Language, get_language
 
 log = logging.getLogger(__name__)
 
-_LOWEST_CONFIDENCE = 62
+EngineName = Literal["tesseract", "vision"]
+_SAMPLE_PARAGRAPHS, _SAMPLE_CHARACTERS = 500, 200_000  # bounds the time that checking the language takes
+_MIN_MEDIAN_CONFIDENCE = 62  # of OCR over the pages, out of 100; below it they are taken to be in another script
 
 
 def get_engine(name: str) -> OcrEngine:
+    """The OCR engine that `--engine` names. Raises UserError for an unknown name."""
     engines: dict[str, OcrEngine] = {"tesseract": Tesseract(), "vision": CloudVision()}
     if name not in engines:
         raise UserError(f"Unknown OCR engine {name!r}. Use one of: {', '.join(engines)}.")
@@ -33,13 +36,13 @@ def get_engine(name: str) -> OcrEngine:
 
 
 def language_problem(document: Document, pages: Sequence[Page], language: Language) -> str | None:
-    """Why the document seems to be in another language, if it does."""
-    text = " ".join(paragraph.text for paragraph in document.paragraphs[:: len(document.paragraphs) // 500 + 1])
-    if other := language_mismatch(text[:200_000], language):
-        return f"is given as {language.name}, but is written in {other}"
+    """Why the document seems to be in another language, worded to follow its file's name, or None if it does not."""
+    sample = document.paragraphs[:: len(document.paragraphs) // _SAMPLE_PARAGRAPHS + 1]
+    if detected := language_mismatch(" ".join(paragraph.text for paragraph in sample)[:_SAMPLE_CHARACTERS], language):
+        return f"is given as {language.name}, but is written in {detected}"
     # OCR writes its own script whatever the page holds, so only its confidence shows another language.
-    scores = sorted(page.confidence for page in pages if page.confidence is not None)
-    if len(scores) > len(pages) / 2 and scores[len(scores) // 2] < _LOWEST_CONFIDENCE:
+    confidences = sorted(page.confidence for page in pages if page.confidence is not None)
+    if len(confidences) > len(pages) / 2 and confidences[len(confidences) // 2] < _MIN_MEDIAN_CONFIDENCE:
         return f"does not read as {language.name}"
     return None
 
@@ -47,8 +50,9 @@ def language_problem(document: Document, pages: Sequence[Page], language: Langua
 def read_pages(
     file: Location, language: Language, engine: OcrEngine, force_ocr: bool = False, max_pages: int = MAX_PAGES
 ) -> Generator[Page, None, None]:
+    """Read a PDF or image one page at a time. The first page that cannot be read raises UserError."""
     with closing(open_pages(file, file.read(MAX_FILE_BYTES), max_pages)) as page_file:
-        engine.signature(language)
+        engine.signature(language)  # fails now if the engine lacks the language
         for number in range(1, page_file.page_count + 1):
             try:
                 yield read_page(page_file, number, language, engine, use_layer=not force_ocr)
@@ -57,19 +61,19 @@ def read_pages(
 
 
 def read_document(
-    file: str | os.PathLike[str],
-    language: str,
-    *,
-    engine: Literal["tesseract", "vision"] = "tesseract",
-    force_ocr: bool = False,
+    file: str | os.PathLike[str], language: str, *, engine: EngineName = "tesseract", force_ocr: bool = False
 ) -> Document:
-    """The paragraphs of a PDF, page image or text file, in reading order."""
-    place, known, recogniser = Location.of(file), get_language(language), get_engine(engine)
-    if place.suffix in TEXT_SUFFIXES:
-        return read_text_file(place)
-    if place.suffix not in PAGE_SUFFIXES:
-        raise UserError(unsupported_format_message(place))
-    document = assemble(pages := list(read_pages(place, known, recogniser, force_ocr)))
-    if doubt := language_problem(document, pages, known):
-        log.warning("%s: %s. Check its language.", place, doubt)
+    """Read a PDF, page image or text file as paragraphs in reading order.
+
+    `file` is a path or URI, and `language` a code such as "kn". `force_ocr` ignores a PDF's text layer.
+    Logs a warning if the pages seem to be in another language.
+    """
+    location, expected_language, ocr_engine = Location.of(file), get_language(language), get_engine(engine)
+    if location.suffix in TEXT_SUFFIXES:
+        return read_text_file(location)
+    if location.suffix not in PAGE_SUFFIXES:
+        raise UserError(unsupported_format_message(location))
+    document = assemble(pages := list(read_pages(location, expected_language, ocr_engine, force_ocr)))
+    if problem := language_problem(document, pages, expected_language):
+        log.warning("%s: %s. Check its language.", location, problem)
     return document

@@ -1,20 +1,48 @@
-"""What the steps of reading hand to each other."""
+"""The records that the steps of reading pass to each other.
+
+Terms and units used throughout the package:
+
+- Pixels (`_PX`) are those of the page as it is drawn, at about 300 dpi. The origin is at the top left.
+- An *em* (`_EMS`) is the size of the type, so 10-point type has an em of about 42 pixels.
+- *Stroke* is the thickness of the lines that form the letters. Bold type has a thicker stroke.
+- *Prominence* is size times stroke: one number that grows for both larger and bolder type.
+- The *text layer* is the text that a PDF embeds, as opposed to what OCR reads from its drawing.
+
+`Page`, `Block` and `Box` are cached as JSON, so their field names are a stored format.
+"""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels = NDArray[np.uint8]  # a grey image, indexed by row and then column
+Mask = NDArray[np.bool_]
+Ints = NDArray[np.int32 | np.int64]
+Doubles = NDArray[np.float64]
 ParagraphKind = Literal["body", "heading", "box", "table"]
-Method = Literal["layer", "ocr", "layer+ocr", "failed"]
+Method = Literal["layer", "ocr", "layer+ocr", "failed"]  # where a page's words came from
+WHITE = 255
 UNREADABLE = "OCR could not read it"  # a reason in `Document.set_aside`
+X_HEIGHT_EMS = 0.55  # the height of letters that have no ascender or vowel sign
+_MIN_SIMILAR_RATIO, _MAX_SIMILAR_RATIO = 0.75, 1.33  # loose, because type is measured only roughly in a scan
 
 
 class PageError(Exception):
-    """One page could not be read. The others may be."""
+    """One page could not be read. The file's other pages may still be readable."""
+
+
+def are_similar(first: float, second: float) -> bool:
+    """Whether two sizes, strokes or prominences are close enough to come from the same type."""
+    return _MIN_SIMILAR_RATIO < first / second < _MAX_SIMILAR_RATIO
 
 
 class Box(NamedTuple):
+    """An upright rectangle. `top` is less than `bottom`."""
+
     left: float
     top: float
     right: float
@@ -22,93 +50,153 @@ class Box(NamedTuple):
 
     @classmethod
     def around(cls, boxes: Iterable["Box"]) -> "Box":
+        """The smallest box that contains all of `boxes`, of which there must be at least one."""
         lefts, tops, rights, bottoms = zip(*boxes, strict=True)
         return cls(min(lefts), min(tops), max(rights), max(bottoms))
 
     @property
     def width(self) -> float:
+        """The distance from the left edge to the right."""
         return self.right - self.left
 
     @property
     def height(self) -> float:
+        """The distance from the top edge to the bottom."""
         return self.bottom - self.top
 
     @property
     def area(self) -> float:
+        """Width times height."""
         return self.width * self.height
 
-    def holds_centre_of(self, other: "Box") -> bool:
-        x, y = (other.left + other.right) / 2, (other.top + other.bottom) / 2
+    @property
+    def window(self) -> tuple[slice, slice]:
+        """The rows and columns of an image that the box covers, leaving out any before the origin."""
+        left, top, right, bottom = (max(0, int(edge)) for edge in self)
+        return slice(top, bottom), slice(left, right)
+
+    def contains_centre(self, box: "Box") -> bool:
+        """Whether the centre of `box` lies inside this box or on its edge."""
+        x, y = (box.left + box.right) / 2, (box.top + box.bottom) / 2
         return self.left <= x <= self.right and self.top <= y <= self.bottom
 
 
 @dataclass(frozen=True)
 class Word:
-    """A word on the upright page, in pixels. `size` is its em, and `stroke` the thickness of its pen."""
+    """A word from the text layer or from OCR, measured in pixels on the upright page."""
 
     text: str
     left: float
     right: float
     baseline: float
-    size: float
+    size: float  # its em
     stroke: float
-    font: str = ""
+    font: str = ""  # empty for a word from OCR
 
     @cached_property
     def box(self) -> Box:
-        """The band that small letters fill. Vowel signs reach into the next line, so they are left out."""
-        return Box(self.left, self.baseline - 0.55 * self.size, self.right, self.baseline)
+        """The band from the baseline up to the x-height. Vowel signs reach into the next line, so they are left out."""
+        return Box(self.left, self.baseline - X_HEIGHT_EMS * self.size, self.right, self.baseline)
+
+    @property
+    def prominence(self) -> float:
+        """Size times stroke, by which headings stand out from body text."""
+        return self.size * self.stroke
+
+
+class TextLayer(NamedTuple):
+    """The usable words of one page's text layer."""
+
+    words: list[Word]
+    problem: str = ""  # why some or all of the layer's words are missing
+
+
+@dataclass(frozen=True)
+class LineImage:
+    """The picture of a line of text, or of the part of one between wide gaps, without its neighbours' ink."""
+
+    box: Box  # where `pixels` lies on the upright page
+    pixels: Pixels
+    baseline: float
+    size: float
+    stroke: float
+    mark_count: int  # how many separate pieces of ink it has
+    is_bullet: bool
+
+    def word(self, text: str, left: float, right: float) -> Word:
+        """A word that has this line's baseline, size and stroke."""
+        return Word(text, left, right, self.baseline, self.size, self.stroke)
+
+    def crop(self, left: float, right: float) -> "LineImage":
+        """The part of the line between two x positions on the page."""
+        box = self.box._replace(left=max(left, self.box.left), right=min(right, self.box.right))
+        start, end = int(box.left - self.box.left), int(box.right - self.box.left)
+        return replace(self, box=box, pixels=self.pixels[:, start:end])
+
+
+class OcrWord(NamedTuple):
+    """A word as an OCR engine gives it, with its left and right edges on the page."""
+
+    text: str
+    left: float
+    right: float
+    confidence: float  # 0 to 100
 
 
 @dataclass(frozen=True)
 class Block:
-    """A paragraph, or the part of one that lies in one column."""
+    """A paragraph, or the part of one that lies in one column. Lengths are in pixels."""
 
     lines: list[str]
-    box: Box  # fractions of the page as the file shows it
+    box: Box  # in fractions of the page as the file shows it
     kind: ParagraphKind
     size: float
     stroke: float
     height_on_page: float  # of its middle, on the upright page: 0 at the top, 1 at the bottom
-    opens_column: bool = False
-    closes_column: bool = False
-    indented: bool = False
-    is_item: bool = False
+    opens_column: bool = False  # it is the first block of its column
+    closes_column: bool = False  # it is the last
+    indented: bool = False  # its first line is
+    is_item: bool = False  # it starts with a list's bullet or number
     first_word_width: float = 0
-    room_left: float = 0  # after its last line
+    room_left: float = 0  # between the end of its last line and the right margin
 
 
 @dataclass(frozen=True)
 class Page:
+    """One page's blocks in reading order, and how they were read."""
+
     number: int  # from 1
     method: Method
     reason: str = ""  # why the text layer was not used, or why the page failed
     blocks: list[Block] = field(default_factory=list)
-    unreadable: list[Block] = field(default_factory=list)
-    confidence: float | None = None  # OCR's, from 0 to 100, where it read a good deal
+    unreadable: list[Block] = field(default_factory=list)  # print that OCR had too little confidence in
+    confidence: float | None = None  # OCR's mean, from 0 to 100, if it read enough words to tell
 
 
 @dataclass(frozen=True)
 class Place:
-    """Where text stands in its file: a page and a box on it, or a line of a text file."""
+    """Where text stands in its file: a page and a box on it, or a line of a text file. Numbers start at 1."""
 
     page: int | None = None
-    box: Box | None = None
+    box: Box | None = None  # in fractions of the page
     line: int | None = None
 
 
 @dataclass(frozen=True)
 class Paragraph:
+    """A whole paragraph, with one `Place` for each column or page that it runs through."""
+
     text: str
     kind: ParagraphKind
     places: list[Place]
     opens_article: bool = False
-    seams: list[int] = field(default_factory=list)  # where each later place starts; none if one splits a word
+    # The offset in `text` of each column or page break. Empty if any break falls inside a word.
+    seams: list[int] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Document:
-    """Paragraphs in reading order, and what was set aside, each with the reason."""
+    """A file's paragraphs in reading order, and the text that was left out of them."""
 
     paragraphs: list[Paragraph]
-    set_aside: list[tuple[Paragraph, str]] = field(default_factory=list)
+    set_aside: list[tuple[Paragraph, str]] = field(default_factory=list)  # each with the reason, such as "page number"

@@ -1,156 +1,148 @@
-"""From a picture of a page to level, dark ink on white, and the panels that the ink stands on."""
+"""Turn the drawing of a page into level, dark ink on white, and find its panels and pictures.
+
+A *zone* is a large area of one flat tone, such as the paper or a tinted box. A *panel* is a rectangular zone with
+text on it: a tinted or framed box, or a table cell. Zones that carry light text are inverted. The image is then divided
+by its background, which is what remains once everything as thin as a letter's stroke is closed over. Where that
+background is uneven, there is a picture.
+
+All this is worked out on a shrunk copy of about 100 dpi, and the lengths in this module are in that copy's pixels.
+"""
 
 from dataclasses import dataclass
-from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from sandarbha.documents.records import Box
+from sandarbha.documents.records import WHITE, Box, Doubles, Ints, Mask, Pixels
 
-Pixels = NDArray[Any]
-
-# Backgrounds are found at a third of the size, about 100 dpi. Lengths below are in those pixels.
-_SHRINK = 3
-_THICKEST_STROKE = 19
-_EDGE_CONTRAST = 9
-_MAX_SKEW_DEGREES = 12
+_SHRINK = 3  # a side of the shrunk copy is this many times shorter
+_MAX_STROKE_PX = 19  # anything thicker is background
 
 
 @dataclass(frozen=True)
-class Surface:
-    paper: Pixels  # grey, with every background made white
-    panels: list[Box]  # tinted or framed boxes and table cells
-    pictures: Pixels  # shrunk; true on pictures
+class PreprocessedPage:
+    """A page that is ready for line detection."""
+
+    pixels: Pixels  # at full size, with every background made white
+    panels: list[Box]  # at full size
+    pictures: Mask  # shrunk; true on pictures
+    to_original: Doubles  # the 2 by 3 matrix that takes a point back to the page before its rotation
 
     def is_on_picture(self, box: Box) -> bool:
-        return _share(self.pictures, box) > 0.5
+        """Whether pictures cover most of a box."""
+        return _covered_share(self.pictures, box) > 0.5
 
-    def are_on_picture(self, xs: Pixels, ys: Pixels) -> Pixels:
+    def are_on_picture(self, xs: Ints, ys: Ints) -> Mask:
+        """For each point of the full-size page, whether it lies on a picture."""
         height, width = self.pictures.shape
-        return np.asarray(self.pictures[np.minimum(ys // _SHRINK, height - 1), np.minimum(xs // _SHRINK, width - 1)])
+        return np.asarray(self.pictures[(ys // _SHRINK).clip(max=height - 1), (xs // _SHRINK).clip(max=width - 1)])
 
 
-def _share(shrunk: Pixels, box: Box) -> float:
+def _covered_share(shrunk_mask: Mask, box: Box) -> float:
     left, top, right, bottom = (int(edge / _SHRINK) for edge in box)
-    window = shrunk[top : bottom + 1, left : right + 1]
+    window = shrunk_mask[top : bottom + 1, left : right + 1]
     return float(window.mean()) if window.size else 0
 
 
-def _shrink(image: Pixels) -> Pixels:
+def shrink(image: Pixels) -> Pixels:
+    """A copy of about 100 dpi, in which each pixel is the mean of a whole square of the image's."""
     height, width = (side // _SHRINK for side in image.shape)
-    return cv2.resize(image[: height * _SHRINK, : width * _SHRINK], (width, height), interpolation=cv2.INTER_AREA)
+    trimmed = image[: height * _SHRINK, : width * _SHRINK]
+    return np.asarray(cv2.resize(trimmed, (width, height), interpolation=cv2.INTER_AREA))
+
+
+def _enlarge(shrunk: Pixels, shape: tuple[int, ...], interpolation: int) -> Pixels:
+    """Undo `shrink`, repeating the last row and column to reach `shape`."""
+    large = cv2.resize(shrunk, None, fx=_SHRINK, fy=_SHRINK, interpolation=interpolation)
+    rows, columns = np.subtract(shape, large.shape)
+    return np.asarray(cv2.copyMakeBorder(large, 0, rows, 0, columns, cv2.BORDER_REPLICATE))
 
 
 def _square(side: int) -> Pixels:
     return np.ones((side, side), np.uint8)
 
 
-def find_turn(image: Pixels) -> float:
-    """The anticlockwise turn, in degrees, that makes the lines level. They may still be upside down."""
-    small = _shrink(image)
-    marks = (cv2.absdiff(small, cv2.medianBlur(small, 21)) > 35).astype(np.uint8)
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(marks)
-    is_letter = (stats[:, 2:4].max(axis=1) < 90) & (stats[:, 2:4].min(axis=1) > 2)
-    is_letter[0] = False
-    points = np.argwhere(is_letter[labels])
-    if len(points) < 300:
-        return 0.0
-    # Jitter takes away the advantage that the pixel grid gives to an angle of zero.
-    random = np.random.default_rng(0)
-    chosen = points[random.permutation(len(points))[:40_000]]
-    ys, xs = (chosen + random.random(chosen.shape)).T.copy()
-
-    def sliced(along: Pixels, across: Pixels) -> tuple[Pixels, Pixels]:
-        """Upright slices laid end to end, because neighbouring columns need not share baselines."""
-        return along % 200, along // 200 * (across.max() + 120) + across + 60
-
-    def sharpness(along: Pixels, across: Pixels, degrees: float) -> float:
-        counts = np.bincount((across - along * np.tan(np.radians(degrees))).astype(np.int64))
-        return float(np.square(counts[3:] - counts[:-3]).sum())
-
-    coarse = np.arange(-_MAX_SKEW_DEGREES, _MAX_SKEW_DEGREES + 0.1, 0.75)
-    views = {0: sliced(xs, ys), 90: sliced(ys, xs.max() - xs)}
-    _, quarter, rough = max(
-        (sharpness(*view, degrees) / (1.3 if quarter else 1), quarter, degrees)
-        for quarter, view in views.items()
-        for degrees in coarse
-    )
-    fine = rough + np.linspace(-0.9, 0.9, 19)
-    bend, slope, _ = np.polyfit(fine, [sharpness(*views[quarter], degrees) for degrees in fine], 2)
-    skew = float(np.clip(-slope / (2 * bend), fine[0], fine[-1])) if bend < 0 else float(rough)
-    return quarter + (skew if abs(skew) > 0.12 else 0.0)
-
-
-def turn(image: Pixels, degrees: float) -> tuple[Pixels, Pixels]:
-    """The turned image, and the matrix that takes its points back to the original."""
+def _rotate(image: Pixels, degrees: float) -> tuple[Pixels, Doubles]:
+    """The image rotated anticlockwise without cropping, and the matrix that takes its points back."""
     height, width = image.shape
     matrix = cv2.getRotationMatrix2D(((width - 1) / 2, (height - 1) / 2), degrees, 1)
     if degrees:
         size = np.rint(np.abs(matrix[:, :2]) @ (width, height)).astype(int)
         matrix[:, 2] += (size - (width, height)) / 2
-        image = cv2.warpAffine(image, matrix, tuple(size), borderValue=(float(np.median(image[::16, ::16])),))
-    return image, cv2.invertAffineTransform(matrix)
+        paper_tone = float(np.median(image[::16, ::16]))  # a sparse sample is enough
+        image = np.asarray(cv2.warpAffine(image, matrix, tuple(size), borderValue=(paper_tone,)))
+    return image, np.asarray(cv2.invertAffineTransform(matrix))
 
 
-def _flat_zones(small: Pixels) -> list[tuple[Box, Pixels, Pixels]]:
-    """Large areas of one tone, largest first: the box, the area, and the area with its holes filled."""
-    smooth = cv2.GaussianBlur(small, (3, 3), 0.6)
-    flat = (cv2.morphologyEx(smooth, cv2.MORPH_GRADIENT, _square(3)) < _EDGE_CONTRAST).astype(np.uint8)
+# A pixel is flat if its neighbours differ by less than this, once a slight blur has removed a scanner's grain.
+_MAX_FLAT_GREYS, _GRAIN_BLUR_PX = 9, 0.6
+_MIN_ZONE_PX = (18, 12, 150)  # width, height and area: anything smaller could not hold a word
+# A zone's convex hull must fill most of its box, and the zone must be more than a thin frame around that hull.
+_MIN_HULL_SHARE, _MIN_FLAT_SHARE = 0.75, 0.25
+
+
+def _flat_zones(small: Pixels) -> list[tuple[Box, Mask, Mask]]:
+    """Each zone's box, its flat pixels and their convex hull, largest first. The masks cover only the box."""
+    smooth = cv2.GaussianBlur(small, (3, 3), _GRAIN_BLUR_PX)
+    flat = (cv2.morphologyEx(smooth, cv2.MORPH_GRADIENT, _square(3)) < _MAX_FLAT_GREYS).astype(np.uint8)
     _, labels, stats, _ = cv2.connectedComponentsWithStats(flat, connectivity=4)
     zones = []
-    for label in np.flatnonzero((stats[:, 2] >= 18) & (stats[:, 3] >= 12) & (stats[:, 4] >= 150)):
+    for label in 1 + np.flatnonzero((stats[1:, cv2.CC_STAT_WIDTH :] >= _MIN_ZONE_PX).all(axis=1)):  # 0 is all the rest
         left, top, width, height, _ = stats[label]
-        if label:
-            area = (labels[top : top + height, left : left + width] == label).astype(np.uint8)
-            outline = max(cv2.findContours(area, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=len)
-            filled = cv2.fillConvexPoly(np.zeros_like(area), cv2.convexHull(outline), (1,))
-            if filled.mean() > 0.75 and area.sum() > 0.25 * filled.sum():
-                zones.append((Box(left, top, left + width, top + height), area > 0, filled > 0))
+        zone = (labels[top : top + height, left : left + width] == label).astype(np.uint8)
+        outline = max(cv2.findContours(zone, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=len)
+        hull = cv2.fillConvexPoly(np.zeros_like(zone), cv2.convexHull(outline), (1,))
+        if hull.mean() > _MIN_HULL_SHARE and zone.sum() > _MIN_FLAT_SHARE * hull.sum():
+            zones.append((Box(left, top, left + width, top + height), zone > 0, hull > 0))
     return sorted(zones, key=lambda zone: -zone[0].area)
 
 
-def _pictures(background: Pixels, plain: Pixels) -> Pixels:
-    """A picture grows from where the background is uneven until it meets a plain one."""
-    uneven = cv2.morphologyEx(background, cv2.MORPH_GRADIENT, _square(31)) > 25
-    busy: Pixels = 1 - cv2.dilate(plain, _square(_THICKEST_STROKE))
-    seeds = cv2.morphologyEx(busy * uneven, cv2.MORPH_CLOSE, _square(_THICKEST_STROKE))
+_UNEVEN_GREYS, _UNEVEN_WINDOW_PX = 25, 31  # a picture's background varies by so much within so small a square
+
+
+def _find_pictures(background: Pixels, plain: Pixels) -> Mask:
+    """The filled outlines of the areas where the background is uneven, away from the zones marked in `plain`."""
+    uneven = cv2.morphologyEx(background, cv2.MORPH_GRADIENT, _square(_UNEVEN_WINDOW_PX)) > _UNEVEN_GREYS
+    not_plain = 1 - cv2.dilate(plain, _square(_MAX_STROKE_PX))
+    seeds = cv2.morphologyEx(not_plain * uneven, cv2.MORPH_CLOSE, _square(_MAX_STROKE_PX))
     pictures = np.zeros_like(plain)
     for outline in cv2.findContours(seeds, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         hull = cv2.convexHull(outline)
         # Text may flow into the hollow of a ragged picture.
         is_solid = cv2.contourArea(outline) > 0.5 * cv2.contourArea(hull)
         cv2.drawContours(pictures, [hull if is_solid else outline], 0, (1,), cv2.FILLED)
-    return cv2.dilate(pictures, _square(_THICKEST_STROKE)) > 0
+    return cv2.dilate(pictures, _square(_MAX_STROKE_PX)) > 0
 
 
-def find_surface(image: Pixels) -> Surface:
-    small = _shrink(image)
-    light_ink: Pixels = np.zeros(small.shape, np.uint8)
-    plain = np.zeros(small.shape, np.uint8)
+_MIN_INK_CONTRAST_GREYS = 45  # from its zone's tone
+# A zone is plain background, and no part of a picture, if its hull fills this share of its box, or its box of the page.
+_RECTANGLE_SHARE, _LARGE_ZONE_SHARE = 0.9, 0.2
+# A panel has ink in some of the holes in its zone, and is not the paper itself.
+_MIN_PANEL_INK_SHARE, _MAX_PANEL_PAGE_SHARE = 0.01, 0.8
+_INVERSION_SPREAD_PX = 5  # a zone stops short of its edge, which must be inverted with it
+_MIN_BACKGROUND_GREY = 60  # dividing by anything darker would magnify noise
+
+
+def preprocess(image: Pixels, degrees: float = 0) -> PreprocessedPage:
+    """Rotate a page anticlockwise by `degrees`, whiten its backgrounds, and find its panels and pictures."""
+    image, to_original = _rotate(image, degrees)
+    small = shrink(image)
+    has_light_ink, plain = np.zeros_like(small), np.zeros_like(small)
     panels = []
-    for box, area, filled in _flat_zones(small):
-        window = np.s_[int(box.top) : int(box.bottom), int(box.left) : int(box.right)]
-        tone = np.median(small[window][area])
-        marks = small[window][filled & ~area]
-        lighter, darker = (marks > tone + 45).sum(), (marks < tone - 45).sum()
-        light_ink[window][filled] = lighter > darker
-        is_oblong = filled.mean() > 0.9
-        plain[window][area] = is_oblong or box.area > 0.2 * small.size
-        if is_oblong and lighter + darker > 0.01 * len(marks) and box.area < 0.8 * small.size:
+    for box, zone, hull in _flat_zones(small):
+        tone, holes = np.median(small[box.window][zone]), small[box.window][hull & ~zone]
+        lighter, darker = (holes > tone + _MIN_INK_CONTRAST_GREYS).sum(), (holes < tone - _MIN_INK_CONTRAST_GREYS).sum()
+        has_light_ink[box.window][hull] = lighter > darker
+        is_rectangle, has_ink = hull.mean() > _RECTANGLE_SHARE, lighter + darker > _MIN_PANEL_INK_SHARE * len(holes)
+        plain[box.window][zone] = is_rectangle or box.area > _LARGE_ZONE_SHARE * small.size
+        if is_rectangle and has_ink and box.area < _MAX_PANEL_PAGE_SHARE * small.size:
             panels.append(Box(*(float(edge * _SHRINK) for edge in box)))
-
-    def enlarge(shrunk: Pixels, interpolation: int) -> Pixels:
-        large = cv2.resize(shrunk, None, fx=_SHRINK, fy=_SHRINK, interpolation=interpolation)
-        rows, columns = np.subtract(image.shape, large.shape)
-        return cv2.copyMakeBorder(large, 0, rows, 0, columns, cv2.BORDER_REPLICATE)
-
-    if light_ink.any():
-        light_ink = cv2.dilate(light_ink, _square(5)) * 255
-        image = cv2.bitwise_xor(image, enlarge(light_ink, cv2.INTER_NEAREST))
-        small = _shrink(image)
-    background = cv2.morphologyEx(small, cv2.MORPH_CLOSE, _square(_THICKEST_STROKE))
-    paper = cv2.divide(image, enlarge(np.maximum(background, 60), cv2.INTER_LINEAR), scale=255)
-    pictures = _pictures(background, plain)
-    return Surface(paper, [panel for panel in panels if _share(pictures, panel) < 0.5], pictures)
+    if has_light_ink.any():
+        inversion = np.asarray(cv2.dilate(has_light_ink, _square(_INVERSION_SPREAD_PX)) * WHITE, np.uint8)
+        image = image ^ _enlarge(inversion, image.shape, cv2.INTER_NEAREST)
+        small = shrink(image)
+    background = np.asarray(cv2.morphologyEx(small, cv2.MORPH_CLOSE, _square(_MAX_STROKE_PX)), np.uint8)
+    divisor = _enlarge(np.maximum(background, _MIN_BACKGROUND_GREY), image.shape, cv2.INTER_LINEAR)
+    pictures = _find_pictures(background, plain)
+    panels = [panel for panel in panels if _covered_share(pictures, panel) < 0.5]
+    return PreprocessedPage(np.asarray(cv2.divide(image, divisor, scale=WHITE)), panels, pictures, to_original)

@@ -1,29 +1,30 @@
-"""What an OCR engine is asked to do."""
+"""The interface of an OCR engine. To add an engine, implement it and list it in `reader.get_engine`."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
-from sandarbha.documents.image.line_detection import Strip
+from sandarbha.documents.records import LineImage, OcrWord
 from sandarbha.text.languages import Language
 
 
-class Reading(NamedTuple):
-    """A recognised word, with its left and right edges on the page."""
-
-    text: str
-    left: float
-    right: float
-    confidence: float  # 0 to 100
-
-
 class OcrEngine(Protocol):
+    """Recognises the words in images of single lines. It does no page layout."""
+
     def signature(self, language: Language) -> str:
-        """Changes when results may. Raises UserError if the language cannot be read here."""
+        """A string that changes whenever the engine's results may, for the keys of cached pages.
 
-    def recognise(self, strips: Sequence[Strip], language: Language, *, is_probe: bool = False) -> list[list[Reading]]:
-        """The words of each strip, from left to right. A probe needs only those in the language's own script."""
+        Raises UserError if the engine cannot read the language on this machine.
+        """
+
+    def recognise(self, lines: Sequence[LineImage], language: Language, is_sample: bool = False) -> list[list[OcrWord]]:
+        """The words of each line, from left to right.
+
+        `is_sample` marks a few lines that are read only to check a text layer. Only their words in the language's own
+        script are needed, so an engine may take a quicker way.
+        """
 
 
-def mean_confidence(readings: Sequence[Reading]) -> float:
-    letters = sum(len(reading.text) for reading in readings)
-    return sum(reading.confidence * len(reading.text) for reading in readings) / max(letters, 1)
+def mean_confidence(words: Sequence[OcrWord]) -> float:
+    """The words' mean confidence, weighted by their lengths, or 0 if there are none."""
+    letters = sum(len(word.text) for word in words)
+    return sum(word.confidence * len(word.text) for word in words) / max(letters, 1)

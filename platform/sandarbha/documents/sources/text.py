@@ -1,6 +1,10 @@
-"""Paragraphs from a text file, however it marks them."""
+"""Read a plain text file as paragraphs.
 
-from collections.abc import Iterator, Sequence
+A file may use the thesis's markers: `#P#` starts a paragraph, and `$A$` an article. Without `#P#`, paragraphs are found
+from blank lines and line lengths. Without `$A$`, every heading opens an article.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import regex
@@ -12,74 +16,87 @@ from sandarbha.text.normalisation import LineJoiner
 from sandarbha.text.sentences import ends_sentence, split_sentences
 
 MAX_TEXT_BYTES = 64 << 20
-_MARK = regex.compile(r"(\$A\$|#P#)", regex.IGNORECASE)  # the thesis's marks for an article and a paragraph
-_WIDEST_WRAP = 130
-_LONGEST_HEADING = 160
+_MARKER = regex.compile(r"(\$A\$|#P#)", regex.IGNORECASE)
 
 
 @dataclass
 class _Draft:
-    line: int
+    """The lines of one paragraph, before they are joined. It may have none."""
+
+    line_number: int  # of its first line
     lines: list[str]
-    after_article_mark: bool = False
+    opens_article: bool = False  # it follows `$A$`
 
 
-def _between_marks(lines: Sequence[str]) -> Iterator[_Draft]:
-    """Where the file marks its paragraphs, the marks alone count."""
-    draft = _Draft(1, [])
+def _split_at_markers(lines: Sequence[str]) -> list[_Draft]:
+    """Start a paragraph at each marker, and nowhere else."""
+    drafts = [draft := _Draft(1, [])]
     for number, line in enumerate(lines, 1):
-        for piece in _MARK.split(line):
+        for piece in _MARKER.split(line):
             if piece.upper() in ("$A$", "#P#"):
-                yield draft
-                draft = _Draft(number, [], piece.upper() == "$A$" or (draft.after_article_mark and not draft.lines))
+                draft = _Draft(number, [], piece.upper() == "$A$" or (draft.opens_article and not draft.lines))
+                drafts.append(draft)
             elif piece.strip():
-                draft.line = draft.line if draft.lines else number
+                draft.line_number = draft.line_number if draft.lines else number
                 draft.lines.append(piece.strip())
-    yield draft
+    return drafts
 
 
-def _by_layout(lines: Sequence[str]) -> Iterator[_Draft]:
-    """A blank line parts paragraphs. So does every line break, unless the text is wrapped to a width."""
+_WIDTH_QUANTILE = 0.95  # of the lines' lengths, so that a few overlong lines do not set the width
+_MAX_WRAP_CHARACTERS = 130  # with longer lines, each is a whole paragraph
+# Shares of the width. A line over the first is long. One that is under the second even with the next word ended early.
+_LONG_LINE_SHARE, _FULL_LINE_SHARE = 0.7, 0.9
+_LINES_PER_BLANK = 25  # blank lines that are rarer than this cannot be what separates the paragraphs
+
+
+def _split_by_layout(lines: Sequence[str]) -> list[_Draft]:
+    """Start a paragraph after each blank line, and at every line unless the text is wrapped to a width.
+
+    In wrapped text that has few blank lines, an indent or a line that ends early also starts one.
+    """
     lengths = sorted(len(line.rstrip()) for line in lines if line.strip())
-    width = lengths[int(0.95 * (len(lengths) - 1))]
-    long = [line for line in lines if len(line.rstrip()) > 0.7 * width]
-    is_wrapped = width <= _WIDEST_WRAP and sum(map(ends_sentence, long)) <= 0.5 * len(long)
-    has_blanks = sum(not line.strip() for line in lines) > len(lines) / 25
-    draft, previous = _Draft(1, []), ""
-    for number, marked in enumerate(lines, 1):
-        line, *articles = _MARK.split(marked)[::2]
+    width = lengths[int(_WIDTH_QUANTILE * (len(lengths) - 1))]
+    long_lines = [line for line in lines if len(line.rstrip()) > _LONG_LINE_SHARE * width]
+    is_wrapped = width <= _MAX_WRAP_CHARACTERS and sum(map(ends_sentence, long_lines)) <= len(long_lines) / 2
+    has_blanks = sum(not line.strip() for line in lines) > len(lines) / _LINES_PER_BLANK
+    drafts, previous = [_Draft(1, [])], ""
+    for number, whole_line in enumerate(lines, 1):
+        line, *article_starts = _MARKER.split(whole_line)[::2]
         if line.strip():
-            had_room = len(previous.rstrip()) + len(line.split()[0]) < 0.9 * width
+            had_room = len(previous.rstrip()) + len(line.split()[0]) < _FULL_LINE_SHARE * width
             is_indented = line[0].isspace() and not previous[:1].isspace()
             looks_new = not has_blanks and (had_room or is_indented) and (ends_sentence(previous) or line[0].isupper())
             if not previous.strip() or not is_wrapped or looks_new:
-                yield draft
-                draft = _Draft(number, [], draft.after_article_mark and not draft.lines)
-            draft.lines.append(line.strip())
-        for line in articles:
-            yield draft
-            draft = _Draft(number, [line.strip()] if line.strip() else [], after_article_mark=True)
+                drafts.append(_Draft(number, [], drafts[-1].opens_article and not drafts[-1].lines))
+            drafts[-1].lines.append(line.strip())
+        for line in article_starts:
+            drafts.append(_Draft(number, [line.strip()] if line.strip() else [], opens_article=True))
         previous = line
-    yield draft
+    return drafts
+
+
+_MAX_HEADING_CHARACTERS = 160  # anything longer is a paragraph that lacks its full stop
 
 
 def _is_heading(text: str, following: str) -> bool:
-    is_open = not ends_sentence(text) or text.rstrip("'\"’”").endswith(("?", "!"))
-    return is_open and len(text) < min(_LONGEST_HEADING, len(following)) and len(split_sentences(text)) <= 2
+    """Whether a paragraph is short, shorter than the next, and without a full stop."""
+    has_no_stop = not ends_sentence(text) or text.rstrip("'\"’”").endswith(("?", "!"))
+    return has_no_stop and len(text) < min(_MAX_HEADING_CHARACTERS, len(following)) and len(split_sentences(text)) <= 2
 
 
 def read_text_file(file: Location) -> Document:
-    text = file.read_text(MAX_TEXT_BYTES)
-    if not _MARK.sub("", text).strip():
+    """A text file's paragraphs, each with the line on which it starts. Raises UserError if it has no text."""
+    content = file.read_text(MAX_TEXT_BYTES)
+    if not _MARKER.sub("", content).strip():
         raise UserError(f"{file}: is empty. Fetch or export it again.")
-    lines = regex.split("\r\n|[\r\n\u2028\u2029]", text)
-    marks = {mark.upper() for mark in _MARK.findall(text)}
-    drafts = [draft for draft in (_between_marks if "#P#" in marks else _by_layout)(lines) if draft.lines]
+    lines = regex.split("\r\n|[\r\n\u2028\u2029]", content)
+    markers = {marker.upper() for marker in _MARKER.findall(content)}
+    drafts = [draft for draft in (_split_at_markers if "#P#" in markers else _split_by_layout)(lines) if draft.lines]
     joiner = LineJoiner(line for draft in drafts for line in draft.lines)
     texts = [joiner.join(draft.lines) for draft in drafts]
     paragraphs = []
-    for draft, own, following in zip(drafts, texts, [*texts[1:], ""], strict=True):
-        is_heading = _is_heading(own, following)
-        opens = draft.after_article_mark if "$A$" in marks else is_heading
-        paragraphs.append(Paragraph(own, "heading" if is_heading else "body", [Place(line=draft.line)], opens))
+    for draft, text, following in zip(drafts, texts, [*texts[1:], ""], strict=True):
+        is_heading = _is_heading(text, following)
+        opens = draft.opens_article if "$A$" in markers else is_heading
+        paragraphs.append(Paragraph(text, "heading" if is_heading else "body", [Place(line=draft.line_number)], opens))
     return Document([paragraph for paragraph in paragraphs if paragraph.text])

@@ -1,34 +1,34 @@
-"""The words of a PDF's text layer, put together from the positions of its glyphs."""
+"""Build the words of a PDF's text layer from the positions of its glyphs.
+
+A PDF stores glyphs rather than words, and often no spaces. Glyphs are joined in the file's order, while each is near
+the last. An Indic syllable's glyphs are not drawn in spelling order, so a good PDF wraps them in an *ActualText* span,
+which gives their real text. Lengths here are in points, until they are scaled to the drawn page at the end.
+"""
 
 import logging
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import islice
 
 import playa
 import regex
-from playa.pdftypes import PDFObject
 from playa.utils import decode_text
 
-from sandarbha.documents.records import Word
+from sandarbha.documents.records import TextLayer, Word
 
-MAX_GLYPHS = 200_000
-_BOLD = regex.compile("bold|black|heavy|demi", regex.IGNORECASE)
-_MARK = regex.compile(r"[\p{M}\u200c\u200d]")
-_INVISIBLE_MODES = (3, 7)
+MAX_GLYPHS = 200_000  # on one page, which bounds the time that a strange file can take
+_BOLD_FONT = regex.compile("bold|black|heavy|demi", regex.IGNORECASE)
+_COMBINING_SIGN = regex.compile(r"[\p{M}\u200c\u200d]")
+_OUTLINED_MODE, _INVISIBLE_MODES = 2, (3, 7)  # PDF's text rendering modes; an outline makes a regular font look bold
+_MAX_SLOPE = 0.05  # about 3 degrees; steeper text is left to OCR
 
 logging.getLogger("playa").setLevel(logging.ERROR)
 
 
-class Layer(NamedTuple):
-    words: list[Word]
-    fault: str = ""  # why there are none
-
-
 @dataclass(slots=True)
-class _Run:
-    """A glyph, the glyphs of one syllable, or a word in the making."""
+class GlyphRun:
+    """A glyph, the glyphs of one ActualText span, or a word that is being built from them."""
 
     text: str
     left: float
@@ -37,134 +37,122 @@ class _Run:
     size: float
     font: str
     is_bold: bool
-    is_usable: bool
+    is_usable: bool  # it is visible and level
 
 
-def _actual_text(value: PDFObject) -> str:
-    text = playa.resolve(value)
-    return decode_text(text) if isinstance(text, bytes) else "\ufffd"
-
-
-def _syllables(page: playa.Page) -> Iterator[_Run]:
-    """Glyphs, except that those under one ActualText mark, which gives their logical order, come as one."""
-    current, open_mark = None, None
+def _glyph_runs(page: playa.Page) -> Iterator[GlyphRun]:
+    """A run for each glyph, except that the glyphs of an ActualText span that are on one line come as one."""
+    run, run_span = None, None
     for text in page.texts:
-        mark = next((mark for mark in reversed(text.mcstack) if "ActualText" in mark.props), None)
+        span = next((span for span in reversed(text.mcstack) if "ActualText" in span.props), None)
         mode = text.gstate.render_mode
         for glyph in text:
-            a, b, c, d, x, y = glyph.matrix
+            across_x, across_y, up_x, up_y, x, y = glyph.matrix
             right = x + glyph.displacement[0]
-            if current and mark is not None and mark is open_mark and abs(y - current.baseline) < current.size:
-                current.left, current.right = min(current.left, x), max(current.right, right)
+            if run and span is not None and span is run_span and abs(y - run.baseline) < run.size:
+                run.left, run.right = min(run.left, x), max(run.right, right)
                 continue
-            if current:
-                yield current
-            if mark is None:
+            if run:
+                yield run
+            if span is None:
                 letters = glyph.text or "\ufffd"
-            else:
-                letters = "" if mark is open_mark else _actual_text(mark.props["ActualText"])
-            is_level = a > 0 and abs(b) < 0.05 * a
-            is_bold = mode == 2 or _BOLD.search(glyph.fontname) is not None
-            size = glyph.size if glyph.font.__class__.__name__ == "Type3Font" else math.hypot(c, d)
-            usable = is_level and mode not in _INVISIBLE_MODES and size > 0
-            current, open_mark = _Run(letters, x, right, y, size, glyph.fontname, is_bold, usable), mark
-    if current:
-        yield current
+            else:  # a span that runs on to another line has given its text already
+                actual_text = b"" if span is run_span else playa.resolve(span.props["ActualText"])
+                letters = decode_text(actual_text) if isinstance(actual_text, bytes) else "\ufffd"
+            is_level = across_x > 0 and abs(across_y) < _MAX_SLOPE * across_x
+            is_bold = mode == _OUTLINED_MODE or _BOLD_FONT.search(glyph.fontname) is not None
+            size = glyph.size if glyph.font.__class__.__name__ == "Type3Font" else math.hypot(up_x, up_y)
+            is_usable = is_level and mode not in _INVISIBLE_MODES and size > 0
+            run, run_span = GlyphRun(letters, x, right, y, size, glyph.fontname, is_bold, is_usable), span
+    if run:
+        yield run
 
 
-def _printed_once(runs: list[_Run]) -> Iterator[_Run]:
-    """Some programs make bold by printing the text again, slightly moved."""
-    seen: dict[tuple[str, int, int], list[_Run]] = {}
+def read_glyphs(page: playa.Page) -> tuple[list[GlyphRun], float]:
+    """Up to `MAX_GLYPHS` runs, positioned on the page as a viewer shows it, cropped and rotated; and its width."""
+    media, crop = page.mediabox, page.cropbox
+    page.mediabox = (max(media[0], crop[0]), max(media[1], crop[1]), min(media[2], crop[2]), min(media[3], crop[3]))
+    page.set_initial_ctm("screen", page.rotate)
+    return list(islice(_glyph_runs(page), MAX_GLYPHS)), page.height if page.rotate % 180 else page.width
+
+
+_OVERPRINT_EMS = 0.11  # the same glyph again this near is a second printing, as no letter is so narrow
+_GRID_POINTS = 4  # it is sought only in the neighbouring cells of such a grid
+
+
+def _drop_overprints(runs: list[GlyphRun]) -> Iterator[GlyphRun]:
+    """Keep one copy of text that is printed again slightly moved, which is how some programs make bold."""
+    grid: dict[tuple[str, int, int], list[GlyphRun]] = {}
     for run in runs:
-        column, row = int(run.left // 4), int(run.baseline // 4)
-        near = (twin for x in (-1, 0, 1) for y in (-1, 0, 1) for twin in seen.get((run.text, column + x, row + y), ()))
-        reach = 0.11 * run.size
-        twin = next((t for t in near if abs(t.left - run.left) < reach > abs(t.baseline - run.baseline)), None)
-        if twin:
+        column, row = int(run.left // _GRID_POINTS), int(run.baseline // _GRID_POINTS)
+        near = (twin for x in (-1, 0, 1) for y in (-1, 0, 1) for twin in grid.get((run.text, column + x, row + y), ()))
+        distances = ((twin, max(abs(twin.left - run.left), abs(twin.baseline - run.baseline))) for twin in near)
+        if twin := next((twin for twin, distance in distances if distance < _OVERPRINT_EMS * run.size), None):
             twin.is_bold = True
         else:
-            seen.setdefault((run.text, column, row), []).append(run)
+            grid.setdefault((run.text, column, row), []).append(run)
             yield run
 
 
-def _spelt_words(runs: list[_Run]) -> Iterator[_Run]:
-    """Within a word the file's order is kept, because Indic vowel signs are not drawn where they are spelt."""
-    word: _Run | None = None
+# A glyph joins a word if it starts less than so many ems past the word's end, and before its start. A combining sign
+# may be drawn well away from where it is spelt.
+_LETTER_REACH_EMS, _SIGN_REACH_EMS = (0.17, 0.05), (0.8, 1.2)
+_MAX_RISE_EMS, _MAX_BACKTRACK_EMS = 0.6, 3  # further from the baseline, or back from the end, is other text
+
+
+def _join_glyphs(runs: list[GlyphRun]) -> list[GlyphRun]:
+    """Join runs into words in the file's order, because Indic vowel signs are not drawn where they are spelt."""
+    words: list[GlyphRun] = []
+    word = None
     for run in runs:
-        if word:
-            is_sign = _MARK.match(run.text) is not None
-            gap, rise = (run.left - word.right) / word.size, abs(run.baseline - word.baseline) / word.size
-            behind = (word.left - run.left) / word.size
-            if rise < 0.6 and gap < (0.8 if is_sign else 0.17) and behind < (1.2 if is_sign else 0.05) and gap > -3:
-                word.text += run.text
-                word.left, word.right = min(word.left, run.left), max(word.right, run.right)
-                if run.text.isspace():
-                    word.right = max(word.left, run.left)
-                    yield word
-                    word = None
-                continue
-            yield word
-        word = None if run.text.isspace() else run
-    if word:
-        yield word
+        if word and _continues_word(word, run):
+            word.text += run.text
+            word.left = min(word.left, run.left)
+            word.right = max(word.left, run.left) if run.text.isspace() else max(word.right, run.right)
+        elif not run.text.isspace():
+            words.append(word := run)
+        if run.text.isspace():
+            word = None
+    return words
 
 
-def _mended(pieces: list[_Run]) -> Iterator[_Run]:
-    """Join the pieces of a word that the file holds far apart."""
-    word: _Run | None = None
+def _continues_word(word: GlyphRun, run: GlyphRun) -> bool:
+    max_gap, max_lead = _SIGN_REACH_EMS if _COMBINING_SIGN.match(run.text) else _LETTER_REACH_EMS
+    gap, lead = (run.left - word.right) / word.size, (word.left - run.left) / word.size
+    is_level = abs(run.baseline - word.baseline) / word.size < _MAX_RISE_EMS
+    return is_level and -_MAX_BACKTRACK_EMS < gap < max_gap and lead < max_lead
+
+
+_TOUCHING_EMS = 0.08  # far less than a space
+
+
+def _join_pieces(pieces: list[GlyphRun]) -> list[GlyphRun]:
+    """Join the pieces of a word that touch on the page, within a point of one baseline, but lie apart in the file."""
+    words: list[GlyphRun] = []
     for piece in sorted(pieces, key=lambda piece: (round(piece.baseline), piece.left)):
-        touches = word and abs(piece.baseline - word.baseline) < 1 and abs(piece.left - word.right) < 0.08 * word.size
-        if word and touches and not word.text.endswith(" "):
+        word = words[-1] if words and abs(piece.baseline - words[-1].baseline) < 1 else None
+        if word and abs(piece.left - word.right) < _TOUCHING_EMS * word.size and not word.text.endswith(" "):
             word.text, word.right = word.text + piece.text, piece.right
-            continue
-        if word:
-            yield word
-        word = piece
-    if word:
-        yield word
+        else:
+            words.append(piece)
+    return words
 
 
-class TextLayer:
-    def __init__(self, data: bytes) -> None:
-        self._data = data
-        self._pdf: playa.Document | None = None
+_REGULAR_STROKE_EMS, _BOLD_STROKE_EMS = 0.085, 0.14  # nominal, since a text layer says only whether type is bold
 
-    def _runs(self, number: int) -> tuple[list[_Run], float]:
-        if self._pdf is None:
-            self._pdf = playa.parse(self._data)
-        page = self._pdf.pages[number - 1]
-        media, crop = page.mediabox, page.cropbox
-        page.mediabox = (max(media[0], crop[0]), max(media[1], crop[1]), min(media[2], crop[2]), min(media[3], crop[3]))
-        page.set_initial_ctm("screen", page.rotate)
-        runs = [run for _, run in zip(range(MAX_GLYPHS), _syllables(page), strict=False)]
-        return runs, page.height if page.rotate % 180 else page.width
 
-    def read(self, number: int, drawn_width: int) -> Layer:
-        """The visible, level words, measured in the pixels of the page as it was drawn."""
-        try:
-            runs, width = self._runs(number)
-        except Exception as error:  # a malformed file can raise anything, and its picture may still be good
-            return Layer([], f"its text layer cannot be parsed ({type(error).__name__})")
-        usable = [run for run in runs if run.is_usable]
-        if not runs:
-            return Layer([], "it has no text layer")
-        if len(runs) == MAX_GLYPHS:
-            return Layer([], f"its text layer has over {MAX_GLYPHS:,} glyphs")
-        if len(usable) < len(runs) / 2:
-            return Layer([], "its text layer is hidden or sideways")
-        scale = drawn_width / width
-        return Layer(
-            [
-                Word(
-                    " ".join(run.text.split()),
-                    left=scale * run.left,
-                    right=scale * run.right,
-                    baseline=scale * run.baseline,
-                    size=scale * run.size,
-                    stroke=scale * run.size * (0.14 if run.is_bold else 0.085),
-                    font=run.font,
-                )
-                for run in _mended(list(_spelt_words(list(_printed_once(usable)))))
-                if run.text.strip()
-            ]
-        )
+def build_words(runs: list[GlyphRun], page_width: float, drawn_width: int) -> TextLayer:
+    """A page's visible, level words, in the pixels of the drawn page; or none, with the reason why."""
+    usable = [run for run in runs if run.is_usable]
+    if not runs:
+        return TextLayer([], "it has no text layer")
+    if len(runs) == MAX_GLYPHS:
+        return TextLayer([], f"its text layer has over {MAX_GLYPHS:,} glyphs")
+    if len(usable) < len(runs) / 2:
+        return TextLayer([], "its text layer is hidden or sideways")
+    words, scale = [], drawn_width / page_width
+    for run in _join_pieces(_join_glyphs(list(_drop_overprints(usable)))):
+        left, right, baseline, size = (scale * points for points in (run.left, run.right, run.baseline, run.size))
+        stroke = size * (_BOLD_STROKE_EMS if run.is_bold else _REGULAR_STROKE_EMS)
+        words.append(Word(" ".join(run.text.split()), left, right, baseline, size, stroke, run.font))
+    return TextLayer([word for word in words if word.text])

@@ -1,56 +1,56 @@
-"""From the network's outputs for a line to its words, by CTC prefix search with a preference for listed words."""
+"""Turn the network's output probabilities for a line into words.
+
+The line is cut wherever a space is the likeliest output. Each word is then found by the beam search of connectionist
+temporal classification (CTC). A *path* is one output for each step, and gives a *spelling* once repeats and blanks are
+removed. A spelling's probability is the sum over its paths. Spellings in the model's word list are favoured.
+"""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 import regex
 
-from sandarbha.documents.ocr.lstm.network import Floats
-from sandarbha.documents.ocr.lstm.traineddata import TrainedData
+from sandarbha.documents.ocr.lstm.traineddata import Floats, TrainedData
+from sandarbha.documents.records import Doubles, OcrWord
 from sandarbha.text.scripts import is_malformed
 
-_SPACE = 0
-_LEAST_PROBABILITY = 0.002
-_BEAM = 12
-_LISTED_ODDS = 100.0
-_MALFORMED_ODDS = 0.01
+_SPACE = 0  # its output
+_MIN_PROBABILITY = 0.002  # less likely outputs are not searched, which leaves most steps with one
+_BEAM = 12  # paths kept after each step
+# A spelling's probability is multiplied by these if it is in the word list, or breaks its script's rules.
+_LISTED_ODDS, _MALFORMED_ODDS = 100.0, 0.01
+# Confidence falls from 100 with the log of the probability, and faster for a word that is neither listed nor a number.
+# These are fitted to the program's figures, so that one set of thresholds serves both.
+_CONFIDENCE_SLOPE, _CONFIDENCE_OFFSET, _UNLISTED_PENALTY = 17.5, 3, 2.25
 _PUNCTUATION = frozenset(".,;:!?'\"‘’“”()[]-–—।॥")
 _NUMBER = regex.compile(r"\W?\d[\d.,]*\W{0,2}")
 
-Spelling = tuple[int, ...]
-Options = list[tuple[int, float]]  # one step's outputs, with their probabilities
+Spelling = tuple[int, ...]  # the output for each letter
+Candidates = list[tuple[int, float]]  # one step's likely outputs, with their probabilities
 
 
-class Decoded(NamedTuple):
-    text: str
-    start: int  # in steps, from the space before it to the space after
-    end: int
-    confidence: float
-
-
-def _options(probabilities: Floats, blank: int) -> list[Options]:
-    """Spaces have been placed already, so any other counts as a blank."""
-    options: list[Options] = [[] for _ in probabilities]
-    steps, outputs = np.nonzero(probabilities > _LEAST_PROBABILITY)
+def _candidates(probabilities: Floats, blank: int) -> list[Candidates]:
+    """The likely outputs at each step. The line is cut at its spaces anyway, so a space here counts as a blank."""
+    candidates: list[Candidates] = [[] for _ in probabilities]
+    steps, outputs = np.nonzero(probabilities > _MIN_PROBABILITY)
     likely = probabilities[steps, outputs].tolist()
     for step, output, probability in zip(steps.tolist(), outputs.tolist(), likely, strict=True):
-        options[step].append((blank if output == _SPACE else output, probability))
-    return options
+        candidates[step].append((blank if output == _SPACE else output, probability))
+    return candidates
 
 
-def _spellings(steps: list[Options], blank: int) -> dict[Spelling, float]:
+def _beam_search(steps: list[Candidates], blank: int) -> dict[Spelling, float]:
     """The likeliest spellings, each with the probability of all the paths that give it."""
     paths: dict[tuple[Spelling, int], float] = {((), blank): 1.0}  # by spelling and last output
-    for before, options in pairwise([[], *steps]):
-        if len(options) == len(before) == 1 and options[0][0] == before[0][0]:
-            continue  # a sure repeat changes no path
+    for previous, candidates in pairwise([[], *steps]):
+        if len(candidates) == len(previous) == 1 and candidates[0][0] == previous[0][0]:
+            continue  # a certain repeat changes no path
         longer: dict[tuple[Spelling, int], float] = defaultdict(float)
         for (spelling, last), so_far in paths.items():
-            for output, probability in options:
+            for output, probability in candidates:
                 longer[spelling if output in (blank, last) else (*spelling, output), output] += so_far * probability
         paths = dict(sorted(longer.items(), key=lambda path: -path[1])[:_BEAM]) if len(longer) > _BEAM else longer
     totals: dict[Spelling, float] = defaultdict(float)
@@ -60,35 +60,35 @@ def _spellings(steps: list[Options], blank: int) -> dict[Spelling, float]:
 
 
 def _is_listed(spelling: Spelling, model: TrainedData) -> bool:
-    """Whether it is a listed word, with or without punctuation around it."""
-    inner = [place for place, output in enumerate(spelling) if model.letters[output] not in _PUNCTUATION]
-    if not (inner and model.words):
-        return False
-    return [model.numbers[output] for output in spelling[inner[0] : inner[-1] + 1]] in model.words
+    """Whether it is in the model's word list, with or without punctuation around it."""
+    inner = [index for index, output in enumerate(spelling) if model.letters[output] not in _PUNCTUATION]
+    word = spelling[inner[0] : inner[-1] + 1] if inner else ()
+    return model.word_list is not None and [model.letter_ids[output] for output in word] in model.word_list
 
 
-def _confidence(probability: float, is_known: bool) -> float:
-    """Fitted to the program's figures, so that one set of thresholds serves both."""
-    return max(100 + (17.5 * math.log(probability) - 3) * (1 if is_known else 2.25), 0)
-
-
-def _word(steps: list[Options], model: TrainedData) -> tuple[str, float]:
-    best, found = 0.0, ("", 0.0)
-    for spelling, probability in sorted(_spellings(steps, model.blank).items(), key=lambda pair: -pair[1]):
-        if probability * _LISTED_ODDS <= best:
+def _best_word(steps: list[Candidates], model: TrainedData) -> tuple[str, float]:
+    """The text and confidence of the likeliest spelling, once the word list and the script's rules are counted."""
+    best_score, best_word = 0.0, ("", 0.0)
+    for spelling, probability in sorted(_beam_search(steps, model.blank).items(), key=lambda pair: -pair[1]):
+        if probability * _LISTED_ODDS <= best_score:
             break
         text, is_listed = "".join(model.letters[output] for output in spelling), _is_listed(spelling, model)
-        odds = _LISTED_ODDS if is_listed else _MALFORMED_ODDS if is_malformed(text) else 1
-        if probability * odds > best:
-            is_known = is_listed or _NUMBER.fullmatch(text) is not None
-            best, found = probability * odds, (text, _confidence(probability, is_known))
-    return found
+        score = probability * (_LISTED_ODDS if is_listed else _MALFORMED_ODDS if is_malformed(text) else 1)
+        if score > best_score:
+            penalty = 1 if is_listed or _NUMBER.fullmatch(text) else _UNLISTED_PENALTY
+            confidence = max(100 + (_CONFIDENCE_SLOPE * math.log(probability) - _CONFIDENCE_OFFSET) * penalty, 0)
+            best_score, best_word = score, (text, confidence)
+    return best_word
 
 
-def decode(probabilities: Floats, model: TrainedData) -> Iterator[Decoded]:
-    best, options = probabilities.argmax(axis=1), _options(probabilities, model.blank)
-    for before, after in pairwise([-1, *np.flatnonzero(best == _SPACE).tolist(), len(best)]):
-        if (best[before + 1 : after] != model.blank).any():
-            text, confidence = _word(options[before + 1 : after], model)
+def decode(probabilities: Floats, step_xs: Doubles, model: TrainedData) -> Iterator[OcrWord]:
+    """The words of one line from left to right, each reaching from the space before it to the space after.
+
+    `probabilities` has a row for each step. `step_xs` has the x position at which each step begins, and the last ends.
+    """
+    likeliest, candidates = probabilities.argmax(axis=1), _candidates(probabilities, model.blank)
+    for before, after in pairwise([-1, *np.flatnonzero(likeliest == _SPACE).tolist(), len(likeliest)]):
+        if (likeliest[before + 1 : after] != model.blank).any():
+            text, confidence = _best_word(candidates[before + 1 : after], model)
             if text:
-                yield Decoded(text, before + 1, after, confidence)
+                yield OcrWord(text, step_xs[before + 1], step_xs[after], confidence)

@@ -1,25 +1,26 @@
-"""Running Tesseract's network on many lines at once. The program takes one column of one line at a time."""
+"""Run Tesseract's neural network on many lines at once, where the program takes one step of one line at a time.
+
+The layers are a 3 by 3 convolution with max pooling, an LSTM that runs down each step's column of pixels and keeps only
+its last output, three LSTMs that run along the line (rightwards, leftwards and rightwards), and a softmax.
+"""
 
 from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
-from sandarbha.documents.image.preprocess import Pixels
-from sandarbha.documents.ocr.lstm.traineddata import TrainedData, Weights
+from sandarbha.documents.ocr.lstm.traineddata import STEP_PX, Floats, TrainedData
+from sandarbha.documents.records import WHITE, Pixels
 
-Floats = NDArray[np.float32]
-
-POOL = 3  # pixels in a step
-_BATCH_STEPS = 32_768
-_CACHED_STEPS = 256  # so many columns keep their gates in the processor's cache
+_BATCH_STEPS = 32_768  # over all the lines of a batch, which bounds its memory
+_CHUNK_STEPS = 256  # so many columns keep their gates in the processor's cache
+_MAX_EXPONENT = 20  # beyond this come denormal numbers, which are slow
 
 
 def _falling_sigmoid(values: Floats) -> Floats:
     """1 / (1 + e^x), in place. OpenCV's exp is several times as quick as NumPy's exp or tanh."""
-    cv2.exp(np.minimum(values, 20, out=values), values)  # beyond that come denormal numbers, which are slow
+    cv2.exp(np.minimum(values, _MAX_EXPONENT, out=values), values)
     values += 1
     return np.reciprocal(values, out=values)
 
@@ -28,73 +29,75 @@ def _tanh(values: Floats) -> Floats:
     return 1 - 2 * _falling_sigmoid(2 * values)
 
 
-class _Lstm:
-    """Arrays have a row for each feature, so that each gate is one run of memory."""
+def _run_lstm(weights: Floats, steps: Sequence[Floats]) -> Iterator[Floats]:
+    """An LSTM's output at each step, for a batch of sequences sorted longest first.
 
-    def __init__(self, gates: Sequence[Weights]) -> None:
-        # tanh(x) = 2 sigmoid(2x) - 1, so one sigmoid serves all four gates.
-        self._weights = -np.concatenate([2 * gates[0], *gates[1:]])
-        self._size = len(gates[0])
-
-    def run(self, steps: Sequence[Floats]) -> Iterator[Floats]:
-        """A step has a column for each sequence that is still going, longest first."""
-        size, count = self._size, 0
-        known = cell = np.zeros((size + 1, steps[0].shape[1]), np.float32)
-        for step in steps:
-            if step.shape[1] != count:
-                count = step.shape[1]
-                known = np.concatenate([step, known[-size - 1 : -1, :count], np.ones((1, count), np.float32)])
-                cell = cell[:size, :count].copy()
-            known[: len(step)] = step
-            fresh, keep_fresh, keep_old, show = _falling_sigmoid(self._weights @ known).reshape(4, size, count)
-            cell *= keep_old
-            cell += (2 * fresh - 1) * keep_fresh
-            known[len(step) : -1] = output = _tanh(cell) * show
-            yield output
+    A step has a column for each sequence that is still going, and a row for each feature, so that each gate is one run
+    of memory.
+    """
+    size, count = len(weights) // 4, 0
+    inputs = cell = np.zeros((size + 1, steps[0].shape[1]), np.float32)
+    for step in steps:
+        if step.shape[1] != count:
+            count = step.shape[1]
+            # The rows are this step's features, the last step's outputs, and a 1 for the bias.
+            inputs = np.concatenate([step, inputs[-size - 1 : -1, :count], np.ones((1, count), np.float32)])
+            cell = cell[:size, :count].copy()
+        inputs[: len(step)] = step
+        candidate, input_gate, forget_gate, output_gate = _falling_sigmoid(weights @ inputs).reshape(4, size, count)
+        cell *= forget_gate
+        cell += (2 * candidate - 1) * input_gate
+        inputs[len(step) : -1] = output = _tanh(cell) * output_gate
+        yield output
 
 
 class Network:
+    """One model's layers, ready to run."""
+
     def __init__(self, model: TrainedData) -> None:
-        self._model = model
-        self._down, *self._across = (_Lstm(gates) for gates in model.lstms)
+        self.model = model
+        # Each LSTM's four gates become one matrix for `_falling_sigmoid`. The first needs tanh(x) = 2 sigmoid(2x) - 1.
+        self._lstm_down, *self._lstms_across = (-np.concatenate([2 * gates[0], *gates[1:]]) for gates in model.lstms)
 
-    def _columns(self, image: Floats) -> Floats:
-        """A summary of each step's pixels. The image has a margin of one pixel."""
-        filters, rows, steps = self._model.filters, len(image) // POOL, image.shape[1] // POOL
-        # By the filter's x and y, the place within a pool, and the pool's row and step.
-        patches = sliding_window_view(image, (3, 3)).reshape(rows, POOL, steps, POOL, 3, 3).transpose(5, 4, 1, 3, 0, 2)
-        found = (filters[:, :-1] @ patches.reshape(9, -1)).reshape(len(filters), POOL * POOL, -1)
-        pooled = _tanh(found.max(axis=1) + filters[:, -1:])  # tanh keeps order, so it can come last
-        *_, last = self._down.run(np.split(pooled, rows, axis=1))
-        return last
+    def _column_features(self, image: Floats) -> Floats:
+        """A column of features for each step, from the convolution and first LSTM. `image` has a 1-pixel margin."""
+        filters, rows, steps = self.model.filters, len(image) // STEP_PX, image.shape[1] // STEP_PX
+        patches = sliding_window_view(image, (3, 3)).reshape(rows, STEP_PX, steps, STEP_PX, 3, 3)
+        # The new axes are the filter's x and y, the position within a pool, and the pool's row and step.
+        convolved = filters[:, :-1] @ patches.transpose(5, 4, 1, 3, 0, 2).reshape(9, -1)
+        pooled = convolved.reshape(len(filters), STEP_PX * STEP_PX, -1).max(axis=1)
+        activations = _tanh(pooled + filters[:, -1:])  # tanh keeps order, so it can come after pooling
+        *_, last_output = _run_lstm(self._lstm_down, np.split(activations, rows, axis=1))
+        return last_output
 
-    def _run(self, images: Sequence[Pixels]) -> list[Floats]:
-        lengths = np.array([image.shape[1] // POOL for image in images])
-        # The network was trained with noise beyond the edges. Grey is its mean.
-        joined = np.pad(np.concatenate(images, axis=1).astype(np.float32) / 127.5 - 1, 1)
-        span = POOL * _CACHED_STEPS
-        parts = [self._columns(joined[:, start : start + span + 2]) for start in range(0, joined.shape[1] - 2, span)]
-        features, ends = np.concatenate([part.T for part in parts]), np.cumsum(lengths)
-        going = [int((lengths > step).sum()) for step in range(lengths[0])]
-        rightwards = [(ends - lengths)[:count] + step for step, count in enumerate(going)]
-        leftwards = [ends[:count] - 1 - step for step, count in enumerate(going)]
-        for lstm, order in zip(self._across, (rightwards, leftwards, rightwards), strict=True):
-            outputs = np.concatenate([output.T for output in lstm.run([features[own].T for own in order])])
+    def _run_batch(self, images: Sequence[Pixels]) -> list[Floats]:
+        """The probabilities for images sorted widest first. They are laid end to end, and their steps numbered so."""
+        lengths = np.array([image.shape[1] // STEP_PX for image in images])
+        # Pixels run from -1 to 1. The network was trained with noise beyond the edges, and 0 is its mean.
+        joined = np.pad(np.concatenate(images, axis=1).astype(np.float32) / (WHITE / 2) - 1, 1)
+        chunk_px = STEP_PX * _CHUNK_STEPS
+        chunks = (joined[:, start : start + chunk_px + 2] for start in range(0, joined.shape[1] - 2, chunk_px))
+        features, ends = np.concatenate([self._column_features(chunk).T for chunk in chunks]), np.cumsum(lengths)
+        active_counts = [int((lengths > step).sum()) for step in range(lengths[0])]
+        rightwards = [(ends - lengths)[:count] + step for step, count in enumerate(active_counts)]
+        leftwards = [ends[:count] - 1 - step for step, count in enumerate(active_counts)]
+        for lstm, order in zip(self._lstms_across, (rightwards, leftwards, rightwards), strict=True):
+            outputs = np.concatenate([output.T for output in _run_lstm(lstm, [features[rows].T for rows in order])])
             features = np.empty_like(outputs)
             features[np.concatenate(order)] = outputs
-        scores = features @ self._model.softmax[:, :-1].T + self._model.softmax[:, -1]
-        odds = cv2.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -20))
+        scores = features @ self.model.softmax[:, :-1].T + self.model.softmax[:, -1]
+        odds = cv2.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -_MAX_EXPONENT))
         return np.split(odds / odds.sum(axis=1, keepdims=True), ends[:-1])
 
     def probabilities(self, images: Sequence[Pixels]) -> Iterator[tuple[int, Floats]]:
-        """Each image's place in the list, and a row of its outputs for each step. Widths are whole steps."""
+        """Each image's index, with a row of output probabilities for each step. Widths must be whole steps."""
         batches: list[list[int]] = []
-        room = 0
+        steps_left = 0
         for index in sorted(range(len(images)), key=lambda index: -images[index].shape[1]):
-            if room <= 0:
+            if steps_left <= 0:
                 batches.append([])
-                room = _BATCH_STEPS
+                steps_left = _BATCH_STEPS
             batches[-1].append(index)
-            room -= images[index].shape[1] // POOL
+            steps_left -= images[index].shape[1] // STEP_PX
         for batch in batches:
-            yield from zip(batch, self._run([images[index] for index in batch]), strict=True)
+            yield from zip(batch, self._run_batch([images[index] for index in batch]), strict=True)

@@ -1,5 +1,10 @@
-"""Reading the network, alphabet and word list out of one of Tesseract's `.traineddata` files."""
+"""Read the network, alphabet and word list out of one of Tesseract's `.traineddata` files.
 
+The file starts with a table of the offsets of its parts. Each part is in the little-endian form that Tesseract's own
+classes write, so the readers here follow their fields in order, and skip those that are not needed.
+"""
+
+import io
 import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,138 +14,148 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Weights = NDArray[np.float32]  # a row for each output, with its bias last
+Floats = NDArray[np.float32]
 
-_NETWORK, _WORDS, _LETTERS, _CODES = 17, 19, 21, 22  # places in the file's table of parts
-_HAS_LEARNING_RATES = 64
-_INT8, _DOUBLE = 1, 128
+STEP_PX = 3  # the side of the network's max pool, and so the width of one step along a line
+_NETWORK, _WORD_LIST, _ALPHABET, _RECODER = 17, 19, 21, 22  # indexes in the file's table of parts
+_HAS_LEARNING_RATES = 64  # a layer's flag
+_INT8, _DOUBLE = 1, 128  # a matrix's flags
+_LAST_EDGE, _ENDS_WORD, _FLAG_BITS = 1, 4, 3  # the flags of an edge in the word list, and how many bits they take
 # Every published model of the product's languages has these layers, in other sizes.
-_LAYOUT = "Input Convolve Tanh Maxpool XYTranspose SummLSTM LSTM RTLReversed LSTM LSTM Softmax".split()
+_LAYER_KINDS = "Input Convolve Tanh Maxpool XYTranspose SummLSTM LSTM RTLReversed LSTM LSTM Softmax".split()
 
 
-class OtherNetworkError(Exception):
-    """The file holds a model that only the Tesseract program can run."""
+class UnsupportedModelError(Exception):
+    """The file holds a model that only the Tesseract program can run, or is damaged."""
 
 
-class _Bytes:
-    def __init__(self, data: bytes, at: int = 0) -> None:
-        self._data, self._at = data, at
+def _require(is_supported: bool) -> None:
+    if not is_supported:
+        raise UnsupportedModelError
 
-    def take(self, layout: str) -> tuple[Any, ...]:
-        values = struct.unpack_from(f"<{layout}", self._data, self._at)
-        self._at += struct.calcsize(f"<{layout}")
-        return values
+
+class _ByteReader(io.BytesIO):
+    """Reads binary values one after another."""
+
+    def unpack(self, layout: str) -> tuple[Any, ...]:
+        """The next values, by a format string of `struct`."""
+        return struct.unpack(f"<{layout}", self.read(struct.calcsize(f"<{layout}")))
 
     def count(self) -> int:
-        return int(self.take("I")[0])
+        """The next unsigned 32-bit integer."""
+        return int(self.unpack("I")[0])
 
     def text(self) -> str:
-        return str(self.take(f"{self.count()}s")[0].decode())
+        """The next string, which follows its length."""
+        return str(self.unpack(f"{self.count()}s")[0].decode())
 
-    def array(self, kind: str, count: int) -> NDArray[Any]:
-        values = np.frombuffer(self._data, kind, count, self._at)
-        self._at += values.nbytes
-        return values
+    def array(self, dtype: str, count: int) -> NDArray[np.number[Any]]:
+        """The next `count` numbers of a NumPy type."""
+        return np.frombuffer(self.read(count * np.dtype(dtype).itemsize), dtype, count)
 
 
 class _Layer(NamedTuple):
     kind: str
     sizes: tuple[int, ...] = ()
-    weights: Sequence[Weights] = ()
+    weights: Sequence[Floats] = ()
 
 
-def _weights(data: _Bytes) -> Weights:
-    mode, rows, columns = data.take("BII")
-    if not mode & _DOUBLE:
-        raise OtherNetworkError
+def _read_weights(reader: _ByteReader) -> Floats:
+    """A matrix, scaled back to floats if it is stored as 8-bit integers."""
+    flags, rows, columns = reader.unpack("BII")
+    _require(bool(flags & _DOUBLE))
     # A spare element comes before a matrix's own.
-    matrix = data.array("i1" if mode & _INT8 else "<f8", 1 + rows * columns)[1:].reshape(rows, columns)
-    scales = data.array("<f8", data.count())[:, None] if mode & _INT8 else 1
+    matrix = reader.array("i1" if flags & _INT8 else "<f8", 1 + rows * columns)[1:].reshape(rows, columns)
+    scales = reader.array("<f8", reader.count())[:, None] if flags & _INT8 else 1
     return np.asarray(matrix * scales, np.float32)
 
 
-def _layers(data: _Bytes) -> Iterator[_Layer]:
-    data.take("b")
-    kind = data.text()
-    is_training, _, flags, *_ = data.take("bbiiii")
-    data.text()
-    if is_training or kind not in (*_LAYOUT, "Series"):
-        raise OtherNetworkError
+def _read_layers(reader: _ByteReader) -> Iterator[_Layer]:
+    """The next layer, followed by those nested in it. A "Series" gives only its contents."""
+    reader.unpack("b")
+    kind = reader.text()
+    is_training, _, flags, *_ = reader.unpack("bbiiii")
+    reader.text()  # its name
+    _require(not is_training and kind in (*_LAYER_KINDS, "Series"))
     if kind in ("Series", "XYTranspose", "RTLReversed"):
         yield from [] if kind == "Series" else [_Layer(kind)]
-        for _ in range(data.count()):
-            yield from _layers(data)
+        for _ in range(reader.count()):
+            yield from _read_layers(reader)
         if flags & _HAS_LEARNING_RATES:
-            data.array("<f4", data.count())
+            reader.array("<f4", reader.count())
     elif kind.endswith("LSTM"):
-        yield _Layer(kind, data.take("i"), [_weights(data) for _ in range(4)])
+        yield _Layer(kind, reader.unpack("i"), [_read_weights(reader) for _ in range(4)])
     elif kind in ("Tanh", "Softmax"):
-        yield _Layer(kind, (), [_weights(data)])
+        yield _Layer(kind, (), [_read_weights(reader)])
     else:
-        yield _Layer(kind, data.take("5i" if kind == "Input" else "2i"))
+        yield _Layer(kind, reader.unpack("5i" if kind == "Input" else "2i"))
 
 
 class WordList:
-    """A graph of letters, in which a node is the place of its first edge."""
+    """A model's dictionary, for `letter_ids in word_list`.
 
-    def __init__(self, data: _Bytes) -> None:
-        _, alphabet, count = data.take("hii")
-        self._edges, self._bits = data.array("<u8", count), int(alphabet).bit_length()
+    It is a directed acyclic word graph, stored as an array of edges in which a node is the index of its first edge.
+    From its lowest bits up, an edge holds a letter's id, its flags, and the next node, or 0 if there is none.
+    """
 
-    def __contains__(self, letters: Sequence[int]) -> bool:
-        node, ends_word = 0, False
-        for place, letter in enumerate(letters):
-            if place and not node:
+    def __init__(self, reader: _ByteReader) -> None:
+        _, alphabet_size, edge_count = reader.unpack("hii")
+        self._edges, self._letter_bits = reader.array("<u8", edge_count), int(alphabet_size).bit_length()
+
+    def __contains__(self, letter_ids: Sequence[int]) -> bool:
+        node, ends_word, bits = 0, False, self._letter_bits
+        for position, letter_id in enumerate(letter_ids):
+            if position and not node:
                 return False
-            while (edge := int(self._edges[node])) & ((1 << self._bits) - 1) != letter:
-                if edge >> self._bits & 1:  # the node's last edge
+            while (edge := int(self._edges[node])) & ((1 << bits) - 1) != letter_id:
+                if (edge >> bits) & _LAST_EDGE:
                     return False
                 node += 1
-            node, ends_word = edge >> (self._bits + 3), bool(edge >> self._bits & 4)
+            node, ends_word = edge >> (bits + _FLAG_BITS), bool((edge >> bits) & _ENDS_WORD)
         return ends_word
 
 
 @dataclass(frozen=True)
 class TrainedData:
-    height: int
-    filters: Weights  # of a 3 by 3 convolution, whose outputs are pooled 3 by 3
-    lstms: list[Sequence[Weights]]  # down, right, left and right; each has cell, input, forget and output gates
-    softmax: Weights
-    blank: int
+    """One language's model. Each matrix has a row for each of its outputs, with the bias last."""
+
+    height: int  # in pixels, to which a line must be scaled
+    filters: Floats  # of a 3 by 3 convolution, whose outputs are pooled 3 by 3
+    lstms: list[Sequence[Floats]]  # down, right, left and right; each has cell, input, forget and output gates
+    softmax: Floats
+    blank: int  # the output that stands for no letter
     letters: list[str]  # one for each output; the first is a space
-    numbers: list[int]  # each output's number in the word list
-    words: WordList | None
+    letter_ids: list[int]  # each output's id in the word list
+    word_list: WordList | None
 
 
 def read_traineddata(file: Path) -> TrainedData:
+    """Load a model. Raises UnsupportedModelError if it must be left to the Tesseract program."""
     try:
-        return _parsed(file.read_bytes())
-    except (struct.error, ValueError, IndexError) as error:  # the program says what is wrong with a damaged file
-        raise OtherNetworkError from error
+        return _parse(file.read_bytes())
+    except (struct.error, ValueError, IndexError, OverflowError) as error:  # damaged; the program will say how
+        raise UnsupportedModelError from error
 
 
-def _parsed(content: bytes) -> TrainedData:
-    table = _Bytes(content)
+def _parse(content: bytes) -> TrainedData:
+    table = _ByteReader(content)
     starts = {part: start for part, start in enumerate(table.array("<i8", table.count()).tolist()) if start >= 0}
-    if not {_NETWORK, _LETTERS, _CODES} <= starts.keys():
-        raise OtherNetworkError
-    layers = list(_layers(network := _Bytes(content, starts[_NETWORK])))
-    if [layer.kind for layer in layers] != _LAYOUT:
-        raise OtherNetworkError
-    (_, height, _, depth, _), reach, pool = layers[0].sizes, layers[1].sizes, layers[3].sizes
-    if (depth, reach, pool) != (1, (1, 1), (3, 3)) or not height or height % 3:
-        raise OtherNetworkError
-    network.text()
-    blank = network.take("4i")[3]
+    _require({_NETWORK, _ALPHABET, _RECODER} <= starts.keys())
+    layers = list(_read_layers(network := _ByteReader(content[starts[_NETWORK] :])))
+    _require([layer.kind for layer in layers] == _LAYER_KINDS)
+    (_, height, _, depth, _), reach, _, pool, *_ = (layer.sizes for layer in layers)  # a 3 by 3 filter has a reach of 1
+    _require((depth, reach, pool) == (1, (1, 1), (STEP_PX, STEP_PX)) and height != 0 and height % STEP_PX == 0)
+    network.text()  # the layers again, as a specification
+    *_, blank = network.unpack("4i")
 
-    count, *rows = content[starts[_LETTERS] : starts[_CODES]].decode().split("\n")
-    alphabet = [" ", "", "", *(row.split(" ")[0] for row in rows[3 : int(count)])]  # two are not letters
-    codes = _Bytes(content, starts[_CODES])
-    by_outputs = {codes.take(f"{codes.take('bi')[1]}i"): number for number in range(codes.count())}
-    if any(len(outputs) > 1 for outputs in by_outputs):
-        raise OtherNetworkError
-    filters, *lstms, softmax = (layer.weights for layer in layers if layer.weights)
-    numbers = [by_outputs.get((output,), 1) for output in range(len(softmax[0]))]
-    letters = [alphabet[number] for number in numbers]
-    words = WordList(_Bytes(content, starts[_WORDS])) if _WORDS in starts else None
-    return TrainedData(height, filters[0], lstms, softmax[0], blank, letters, numbers, words)
+    count, *rows = content[starts[_ALPHABET] : starts[_RECODER]].decode().split("\n")
+    alphabet = [" ", "", "", *(row.split(" ")[0] for row in rows[3 : int(count)])]  # ids 1 and 2 are not letters
+    # For each letter's id, the recoder has a flag, a length, and that many outputs, which spell the letter.
+    recoder = _ByteReader(content[starts[_RECODER] :])
+    id_by_outputs = {recoder.unpack(f"{recoder.unpack('bi')[1]}i"): letter_id for letter_id in range(recoder.count())}
+    _require(all(len(outputs) <= 1 for outputs in id_by_outputs))
+    (filters,), *lstms, (softmax,) = (layer.weights for layer in layers if layer.weights)
+    letter_ids = [id_by_outputs.get((output,), 1) for output in range(len(softmax))]
+    letters = [alphabet[letter_id] for letter_id in letter_ids]
+    word_list = WordList(_ByteReader(content[starts[_WORD_LIST] :])) if _WORD_LIST in starts else None
+    return TrainedData(height, filters, lstms, softmax, blank, letters, letter_ids, word_list)

@@ -1,0 +1,84 @@
+"""Find the marks on a page that could be type.
+
+A *mark* is a connected component of ink: a letter, a vowel sign, a dot, or a whole word in a script that joins its
+letters. Specks, ruled lines, frames and dot leaders are dropped here.
+"""
+
+import cv2
+import numpy as np
+
+from sandarbha.documents.records import Ints, PageError, Pixels
+
+Marks = Ints  # a row for each mark, with the columns below; right and bottom are one past its last pixel
+LEFT, TOP, RIGHT, BOTTOM, LABEL = range(5)
+
+MAX_MARKS = 150_000  # a page with more is dithered, and would take very long to group into lines
+# Ink is darker than Otsu's threshold plus an allowance that keeps thin strokes whole, held within these greys.
+_INK_ALLOWANCE_GREYS, _INK_THRESHOLD_RANGE = 25, (150, 215)
+_MIN_AREA_PX, _MAX_HEIGHT_PX = 5, 400  # between a speck and a drawing
+# Ruled lines are longer and thinner than any word or letter. An aspect is length over thickness.
+_FLAT_RULE_PX, _FLAT_RULE_ASPECT = 150, 14
+_UPRIGHT_RULE_PX, _UPRIGHT_RULE_ASPECT = 90, 12
+_FRAME_PX, _FRAME_INK_SHARE = 100, 0.09  # a frame is longer than this, and inks less of its box
+# The edge of a tinted box leaves a pale, broken hairline. Few of its pixels are well below Otsu's threshold.
+_DARK_MARGIN_GREYS, _PALE_DARK_SHARE = 10, 0.1
+_HAIRLINE_PX, _HAIRLINE_ASPECT, _HAIRLINE_THICKNESS_PX = 24, 5, 3.5
+
+
+def left_to_right(marks: Marks) -> Marks:
+    """The marks sorted by their left edges."""
+    return marks[np.argsort(marks[:, LEFT], kind="stable")]
+
+
+def _extents(labels: Ints, coordinates: Ints, label_count: int) -> tuple[Ints, Ints]:
+    """For each label, the least of its pixels' coordinates, and how many pixels they span."""
+    first = np.full(label_count, coordinates.max(initial=0), coordinates.dtype)
+    last = np.zeros_like(first)
+    np.minimum.at(first, labels, coordinates)
+    np.maximum.at(last, labels, coordinates)
+    return first, last - first + 1
+
+
+def find_marks(pixels: Pixels) -> tuple[Ints, Marks]:
+    """An image that gives each pixel of ink its mark's label, and the marks that could be type, from left to right."""
+    otsu = cv2.threshold(pixels[::2, ::2], 0, 1, cv2.THRESH_OTSU)[0]
+    ink = pixels < int(np.clip(otsu + _INK_ALLOWANCE_GREYS, *_INK_THRESHOLD_RANGE))
+    # Most of a page is blank. For speed, each run of blank rows is labelled as one, without OpenCV's statistics.
+    row_has_ink, label_image = np.asarray(ink.any(axis=1)), np.zeros(pixels.shape, np.int32)
+    rows = row_has_ink | np.r_[True, row_has_ink[:-1]]
+    count, label_image[rows] = cv2.connectedComponents(ink[rows].view(np.uint8))
+    inked = np.flatnonzero(ink).astype(np.int32)
+    labels, (ys, xs) = label_image.ravel()[inked], np.divmod(inked, pixels.shape[1])
+    (left, width), (top, height) = _extents(labels, xs, count), _extents(labels, ys, count)
+    area, length = np.bincount(labels, minlength=count), np.maximum(width, height)
+    is_rule = (width > _FLAT_RULE_PX) & (width > _FLAT_RULE_ASPECT * height)
+    is_rule |= (height > _UPRIGHT_RULE_PX) & (height > _UPRIGHT_RULE_ASPECT * width)
+    is_frame = (length > _FRAME_PX) & (area < _FRAME_INK_SHARE * width * height)
+    is_pale = np.bincount(labels[pixels[ys, xs] < otsu - _DARK_MARGIN_GREYS], minlength=count) < _PALE_DARK_SHARE * area
+    is_thin = (area < _HAIRLINE_THICKNESS_PX * length) & (length > _HAIRLINE_ASPECT * np.minimum(width, height))
+    is_hairline = is_pale & is_thin & (length > _HAIRLINE_PX)
+    # Label 0, the background, has no area here, so it is dropped with the specks.
+    is_type = (area >= _MIN_AREA_PX) & (height < _MAX_HEIGHT_PX) & ~is_rule & ~is_frame & ~is_hairline
+    if is_type.sum() > MAX_MARKS:
+        raise PageError(f"it has over {MAX_MARKS:,} specks of ink; scan it again in grey, without dithering")
+    marks = np.stack([left, top, left + width, top + height, np.arange(count)], axis=1)[is_type]
+    return label_image, _drop_dot_leaders(left_to_right(marks))
+
+
+_MAX_DOT_PX, _MAX_PUNCTUATION_DOTS = 14, 9  # a longer run of such small marks is a leader
+_MAX_DOT_STEP_PX, _MAX_DOT_RISE_PX = 24, 3  # from one dot of a leader to the next
+_DOT_BAND_PX = 8  # dots are sorted into bands of this height, to bring those of one row together
+
+
+def _drop_dot_leaders(marks: Marks) -> Marks:
+    """Remove the rows of dots that lead to a page number in a table of contents, because they mislead OCR."""
+    left, top, right, bottom, _ = marks.T
+    dots = np.flatnonzero((right - left < _MAX_DOT_PX) & (bottom - top < _MAX_DOT_PX))
+    is_leader = np.zeros(len(marks), bool)
+    for shift in (0, _DOT_BAND_PX // 2):  # so that a row on the edge of one band is whole in another
+        by_band = dots[np.argsort((bottom[dots] + shift) // _DOT_BAND_PX, kind="stable")]
+        steps, rises = np.diff(left[by_band]), abs(np.diff(bottom[by_band]))
+        follows = (rises < _MAX_DOT_RISE_PX) & (steps > 0) & (steps < _MAX_DOT_STEP_PX)
+        for run in np.split(by_band, np.flatnonzero(~follows) + 1):
+            is_leader[run] |= len(run) > _MAX_PUNCTUATION_DOTS
+    return marks[~is_leader]
