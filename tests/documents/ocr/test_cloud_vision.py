@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -14,13 +15,14 @@ from sandarbha import UserError
 from sandarbha.documents import read_document
 from sandarbha.documents.ocr import cloud_vision as vision
 from sandarbha.runtime import retries
-from typeset import marked_lines, print_pdf, scan
-
-TEXTS = [text for mark, text in marked_lines("en") if mark == "#P#"][:2]
+from tests.documents.pages import prose, sample_pdf
+from typeset import scan
 
 
 def annotation(image):
-    table = subprocess.run(["tesseract", "stdin", "stdout", "tsv"], input=image, capture_output=True, check=True).stdout
+    """Tesseract's reading of an image, in the form of Vision's response."""
+    command, env = ["tesseract", "stdin", "stdout", "tsv"], os.environ | {"OMP_THREAD_LIMIT": "1"}
+    table = subprocess.run(command, input=image, capture_output=True, check=True, env=env).stdout
     words = []
     for row in table.decode().splitlines()[1:]:
         *_, left, top, width, height, _, text = row.split("\t")
@@ -34,12 +36,14 @@ def annotation(image):
 
 
 class Handler(BaseHTTPRequestHandler):
+    """Answers with each of the server's `failures`, an HTTP status or an error body, and then with real words."""
+
     def do_POST(self):
         (request,) = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["requests"]
-        self.server.seen.append((self.path, self.headers["X-Goog-Api-Key"], request["features"][0]["type"]))
-        fault = self.server.faults.pop(0) if self.server.faults else None
-        answer = fault or annotation(base64.b64decode(request["image"]["content"]))
-        self.send_response(fault if isinstance(fault, int) else 200)
+        self.server.requests.append((self.path, self.headers["X-Goog-Api-Key"], request["features"][0]["type"]))
+        failure = self.server.failures.pop(0) if self.server.failures else None
+        answer = failure or annotation(base64.b64decode(request["image"]["content"]))
+        self.send_response(failure if isinstance(failure, int) else 200)
         self.end_headers()
         self.wfile.write(json.dumps({"responses": [answer]}).encode())
 
@@ -50,8 +54,8 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as mock:
-        mock.seen, mock.faults, mock.waits = [], [], []
-        threading.Thread(target=mock.serve_forever, daemon=True).start()
+        mock.requests, mock.failures, mock.waits = [], [], []
+        threading.Thread(target=mock.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setenv(vision.ENDPOINT_VARIABLE, f"http://127.0.0.1:{mock.server_port}")
         monkeypatch.setenv(vision.KEY_VARIABLE, "dummy")
         monkeypatch.setattr(retries, "sleep", mock.waits.append)
@@ -62,34 +66,33 @@ def server(monkeypatch):
 @pytest.fixture(scope="module")
 def page(tmp_path_factory):
     file = tmp_path_factory.mktemp("vision") / "page.png"
-    style = "body { columns: auto } @page { @top-left { content: none } }"
-    scan(print_pdf("".join(f"<p>{text}</p>" for text in TEXTS), style))[0].save(file)
+    scan(sample_pdf("en"))[0].save(file)
     return file
 
 
-def test_a_page_is_read_after_passing_faults(server, page):
-    server.faults += [429, 503, {"error": {"code": 14, "message": "unavailable"}}]
+def test_a_page_is_read_after_transient_failures(server, page):
+    server.failures += [429, 503, {"error": {"code": 14, "message": "unavailable"}}]
     paragraphs = read_document(page, "en", engine="vision").paragraphs
-    assert all(fuzz.ratio(p.text, text) > 99 for p, text in zip(paragraphs, TEXTS, strict=True))
-    assert set(server.seen) == {("/v1/images:annotate", "dummy", "DOCUMENT_TEXT_DETECTION")}
+    assert all(fuzz.ratio(p.text, text) > 99 for p, text in zip(paragraphs, prose("en"), strict=True))
+    assert set(server.requests) == {("/v1/images:annotate", "dummy", "DOCUMENT_TEXT_DETECTION")}
     assert len(server.waits) == 3 and server.waits == sorted(server.waits)
 
 
 def test_retries_outlast_the_quota_and_then_end(server, page):
-    server.faults += [429] * 100
+    server.failures += [429] * 100
     with pytest.raises(UserError, match="page 1: Vision failed: HTTP 429"):
         read_document(page, "en", engine="vision")
-    assert len(server.seen) == 8 and sum(server.waits) > 60
+    assert len(server.requests) == 8 and sum(server.waits) > 60
 
 
 @pytest.mark.parametrize(
-    ("fault", "cause"), [(403, "billing"), ({"error": {"code": 3, "message": "Bad image"}}, "Bad")]
+    ("failure", "cause"), [(403, "billing"), ({"error": {"code": 3, "message": "Bad image"}}, "Bad")]
 )
-def test_a_refusal_is_not_retried(server, page, fault, cause):
-    server.faults.append(fault)
+def test_a_refusal_is_not_retried(server, page, failure, cause):
+    server.failures.append(failure)
     with pytest.raises(UserError, match=cause):
         read_document(page, "en", engine="vision")
-    assert len(server.seen) == 1
+    assert len(server.requests) == 1
 
 
 def test_nothing_is_sent_without_a_key_or_over_the_size_limit(server, page, monkeypatch):
@@ -99,4 +102,4 @@ def test_nothing_is_sent_without_a_key_or_over_the_size_limit(server, page, monk
     monkeypatch.delenv(vision.KEY_VARIABLE)
     with pytest.raises(UserError, match="Set GOOGLE_VISION_API_KEY"):
         read_document(page, "en", engine="vision")
-    assert server.seen == []
+    assert server.requests == []
