@@ -17,6 +17,8 @@ sys.path.append(str(Path(__file__).parents[1] / "examples"))
 from typeset import bind, fonts, print_pdf, scan
 
 LANGUAGES = ("en", "kn", "ml", "ta", "te")
+SPLIT_SHARE, MISSING_SHARE = 0.2, 0.08  # of the groups
+ARTICLES = 10
 COMMON = """
 @page { size: A4; margin: 22mm 17mm 19mm 13mm }
 figure { height: 34mm; margin: 6pt 0; break-inside: avoid; overflow: hidden; background: #888 }
@@ -32,67 +34,75 @@ DESIGNS = {
 }
 
 
-def picture(chance):
+def picture(rng):
+    """The HTML of a figure of random grey circles."""
+
     def circle():
-        x, y, radius, tone = (chance.randrange(*span) for span in ((400,), (130,), (6, 50), (30, 230)))
+        x, y, radius, tone = (rng.randrange(*span) for span in ((400,), (130,), (6, 50), (30, 230)))
         return f"<circle cx={x} cy={y} r={radius} fill='rgb({tone},{tone},{tone})' />"
 
     return f"<figure><svg width=400 height=130>{''.join(circle() for _ in range(60))}</svg></figure>"
 
 
-def article_groups(sentences, box, chance):
-    """Each group's kind, and its paragraphs in each language."""
+def article_groups(sentences, box, rng):
+    """Cut an article into groups that should align: each one's kind, and its paragraphs in each language.
+
+    A group has one to four sentences. Some are split in two in some languages, and some are missing from one language.
+    """
     groups, rest = [("heading", {code: [sentences[0][code]] for code in LANGUAGES})], sentences[1:]
     while rest:
-        size = chance.randint(1, 4)
-        own, rest = rest[:size], rest[size:]
-        cut = chance.sample(LANGUAGES, chance.choice((1, 4))) if own[1:] and chance.random() < 0.2 else []
-        lacking = chance.choice(LANGUAGES) if chance.random() < 0.08 else None
+        size = rng.randint(1, 4)
+        rows, rest = rest[:size], rest[size:]
+        split_in = rng.sample(LANGUAGES, rng.choice((1, 4))) if rows[1:] and rng.random() < SPLIT_SHARE else []
+        missing_in = rng.choice(LANGUAGES) if rng.random() < MISSING_SHARE else None
+        halves = (rows[:1], rows[1:])
         texts = {
-            code: [" ".join(row[code] for row in part) for part in ((own[:1], own[1:]) if code in cut else (own,))]
+            code: [" ".join(row[code] for row in part) for part in (halves if code in split_in else (rows,))]
             for code in LANGUAGES
-            if code != lacking
+            if code != missing_in
         }
         groups.append(("body", texts))
     return [*groups, ("box", {code: [box[code]] for code in LANGUAGES})]
 
 
-def edition(articles, code, chance):
+def edition(articles, code, rng):
     """The edition as text and as HTML. Boxes and pictures fall in other places in each edition."""
     texts, html = [], ""
     for groups in articles:
-        parts = [(kind, text) for kind, own in groups for text in own.get(code, [])]
-        parts.insert(chance.randint(2, len(parts) - 1), parts.pop())
-        pictured = chance.randrange(1, len(parts))
-        for place, (kind, text) in enumerate(parts):
+        parts = [(kind, text) for kind, paragraphs in groups for text in paragraphs.get(code, [])]
+        parts.insert(rng.randint(2, len(parts) - 1), parts.pop())
+        before_picture = rng.randrange(1, len(parts))
+        for index, (kind, text) in enumerate(parts):
             tag = {"heading": "h1", "body": "p", "box": "aside"}[kind]
-            html += f"<{tag} class={chance.choice(('light', 'dark'))}>{escape(text)}</{tag}>"
-            html += picture(chance) if place == pictured else ""
+            html += f"<{tag} class={rng.choice(('light', 'dark'))}>{escape(text)}</{tag}>"
+            html += picture(rng) if index == before_picture else ""
             texts.append(text)
     return "\n\n".join(texts), html
 
 
 def make_issue(data, out, design):
-    chance = random.Random(design)
+    """Write each edition under `out` as text, a digital PDF and a scan, with the right groups in `gold.jsonl`."""
+    rng = random.Random(design)
     rows = pq.read_table(data / "translation/ntrex.parquet").to_pylist()
-    documents = [list(own)[:22] for _, own in groupby(rows, lambda row: row["document"])]
-    documents = [own for own in documents if len(own) > 6][list(DESIGNS).index(design) :: len(DESIGNS)][:10]
-    boxes = chance.sample(pq.read_table(data / "translation/flores-dev-paragraphs.parquet").to_pylist(), 10)
-    articles = [article_groups(own, box, chance) for own, box in zip(documents, boxes, strict=True)]
+    documents = [list(sentences)[:22] for _, sentences in groupby(rows, lambda row: row["document"])]
+    documents = [sentences for sentences in documents if len(sentences) > 6]
+    documents = documents[list(DESIGNS).index(design) :: len(DESIGNS)][:ARTICLES]  # each design has different ones
+    boxes = rng.sample(pq.read_table(data / "translation/flores-dev-paragraphs.parquet").to_pylist(), ARTICLES)
+    articles = [article_groups(sentences, box, rng) for sentences, box in zip(documents, boxes, strict=True)]
     for kind in ("text", "digital", "scanned"):
         (out / kind).mkdir(parents=True, exist_ok=True)
     with open(out / "gold.jsonl", "w", encoding="utf-8") as gold:
         for number, groups in enumerate(articles):
             for kind, texts in groups:
-                joined = {code: " ".join(own) for code, own in texts.items()}
+                joined = {code: " ".join(paragraphs) for code, paragraphs in texts.items()}
                 print(json.dumps({"article": number, "kind": kind, **joined}), file=gold)
     for code in LANGUAGES:
-        text, html = edition(articles, code, chance)
-        columns = 2 if code == "ml" else chance.choice((2, 3))
+        text, html = edition(articles, code, rng)
+        columns = 2 if code == "ml" else rng.choice((2, 3))
         pdf = print_pdf(html, f"{COMMON} body {{ columns: {columns} }} {DESIGNS[design]}")
         (out / f"text/digest_{code}.txt").write_text(text, "utf-8")
         (out / f"digital/digest_{code}.pdf").write_bytes(pdf)
-        (out / f"scanned/digest_{code}.pdf").write_bytes(bind(scan(pdf, chance.uniform(-1.5, 1.5))))
+        (out / f"scanned/digest_{code}.pdf").write_bytes(bind(scan(pdf, rng.uniform(-1.5, 1.5))))
 
 
 if __name__ == "__main__":

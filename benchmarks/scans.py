@@ -11,7 +11,7 @@ from measuring import SANDARBHA
 
 
 def letters(text):
-    """As the paragraph scorer counts them: without spaces or joiners, and with straight quotes."""
+    """The characters that are scored, as in the paragraph scorer: no spaces or joiners, and straight quotes."""
     plain = str.maketrans("‘’“”", "''\"\"", "\u200b\u200c\u200d")
     return "".join(unicodedata.normalize("NFC", text).translate(plain).split())
 
@@ -23,12 +23,12 @@ if __name__ == "__main__":
         page: letters(page.with_suffix(".txt").read_text("utf-8-sig"))
         for page in parser.parse_args().scans.glob("*.jpg")
     }
-    for name, before, after in (
+    for name, program, options in (
         ("sandarbha", [*SANDARBHA, "ocr"], ["--language", "kn"]),
         ("tesseract", ["env", "OMP_THREAD_LIMIT=1", "tesseract"], ["-", "-l", "kan+eng"]),
     ):
         texts = {
-            page: subprocess.check_output([*before, page, *after], stderr=subprocess.DEVNULL).decode()
+            page: subprocess.check_output([*program, page, *options], stderr=subprocess.DEVNULL).decode()
             for page in truths
         }
         errors = sum(Levenshtein.distance(truths[page], letters(texts[page])) for page in truths)
