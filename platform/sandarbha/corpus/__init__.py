@@ -1,4 +1,13 @@
-"""Parallel files in, an n-way aligned corpus out."""
+"""Building a corpus of aligned paragraphs from documents that are published in several languages.
+
+An *issue* is one document in all its languages, and an *edition* is that document in one language.
+
+    inputs/   groups the user's files into issues and editions
+    build/    reads, embeds and aligns them on Ray, with a cache
+    align/    finds the paragraphs and sentences that translate each other
+    dataset/  stores them as tables with splits, and exports them
+    review/   makes the report and rating sheets, for people to check the result
+"""
 
 from sandarbha.corpus.align.segments import align_segments
 from sandarbha.corpus.build.builder import build_corpus

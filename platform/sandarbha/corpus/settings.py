@@ -1,4 +1,4 @@
-"""What decides the contents of a corpus."""
+"""The options that decide the contents of a corpus."""
 
 from dataclasses import asdict, dataclass
 from typing import Literal
@@ -10,12 +10,14 @@ from sandarbha.files.digest import record_text
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    engine: Literal["tesseract", "vision"] = "tesseract"
-    force_ocr: bool = False
-    model: str = DEFAULT_ENCODER
+    """The options of `corpus build`. They are stored in the manifest, and are part of each aligned issue's key."""
+
+    engine: Literal["tesseract", "vision"] = "tesseract"  # for OCR
+    force_ocr: bool = False  # ignore the text layers of PDFs
+    model: str = DEFAULT_ENCODER  # the sentence encoder
     min_score: float = 0.5  # the lowest cosine at which a text or a sentence pair is kept
     strict_sentences: bool = False  # the thesis's rule (3.6): one to one, above cosine 0.8
-    max_tokens: int | None = None
+    max_tokens: int | None = None  # reject a row that has a longer text
     tokenizer: str | None = None  # counts tokens; the model's own if not named
 
     def __post_init__(self) -> None:

@@ -1,1 +1,15 @@
-"""Aligning the editions of an issue: sentence links first, then groups of paragraphs."""
+"""Aligning the editions of an issue: sentence links first, then groups of paragraphs, then rows.
+
+In the order of the pipeline:
+
+    units          cuts an edition's paragraphs into sentences, and ties each paragraph to its file and position
+    passages       holds a run of sentences with their embeddings
+    costs          scores one possible link between sentences. A new alignment cost goes here
+    links          finds the links between two editions that score best in total
+    groups         turns the links between all editions into groups of matching paragraphs
+    sentence_pairs pairs the sentences inside a group
+    issue_aligner  runs the above for one issue, and makes each group a row or rejects it
+    rows           has the records that come out
+
+`sandarbha align` is a shorter route, for two lists of segments: `segments` finds links, and `boundaries` refines them.
+"""

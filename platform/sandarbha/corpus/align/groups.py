@@ -1,125 +1,147 @@
-"""From the sentence links between every two editions to the smallest groups of paragraphs that match."""
+"""Turning the sentence links between every two editions into the smallest groups of paragraphs that match.
+
+A *unit* is a paragraph or a part of one (see `units`). A *group* holds the units of each edition that say the same
+thing, and becomes one row of the corpus. Merging every two units that a link touches would let one false link fuse
+two groups, so every unit starts alone, and groups are merged in three steps:
+
+1. Strongest links first, as long as no group gets two units of one edition.
+2. By vote: a sentence's group merges with another if most editions link the sentence there.
+3. Across *seams*, where a column or page ended with a sentence, and perhaps in the middle of a paragraph.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import product
 
-from sandarbha.corpus.align.links import Array, Link
+from sandarbha.corpus.align.links import Link
+from sandarbha.corpus.align.passages import Integers
 from sandarbha.corpus.align.units import Unit
 
-Member = tuple[str, int]  # a language, and the index of a unit in its edition
-Group = dict[str, list[int]]
+Group = dict[str, list[int]]  # by language, the indices of its units in that edition
+UnitId = tuple[str, int]  # a language, and the index of a unit in that edition
+# For a language and the index of a sentence in it, the units that it is linked to in each other language.
+_LinkedUnits = dict[tuple[str, int], dict[str, set[UnitId]]]
 
 
-class _Groups:
-    def __init__(self, members: Sequence[Member]) -> None:
-        self.of = {member: number for number, member in enumerate(members)}
-        self.members = {number: [member] for number, member in enumerate(members)}
+class _Partition:
+    """All the units of an issue, divided into numbered groups."""
+
+    def __init__(self, units: Sequence[UnitId]) -> None:
+        self.group_of = {unit: number for number, unit in enumerate(units)}
+        self.members = {number: [unit] for number, unit in enumerate(units)}
 
     def languages(self, group: int) -> set[str]:
         return {language for language, _ in self.members[group]}
 
-    def merge(self, one: int, other: int) -> None:
-        small, large = sorted((one, other), key=lambda group: len(self.members[group]))
-        for member in self.members.pop(small):
-            self.of[member] = large
-            self.members[large].append(member)
+    def merge(self, *groups: int) -> None:
+        """Make two different groups one, under the number of the larger."""
+        smaller, larger = sorted(groups, key=lambda group: len(self.members[group]))
+        for unit in self.members.pop(smaller):
+            self.group_of[unit] = larger
+            self.members[larger].append(unit)
 
 
-def _close_seams(groups: _Groups, seams: set[Member]) -> None:
-    """A seam stays open only where most other editions have a paragraph on each side of it, and a real break."""
-    closing = []
-    for language, unit in sorted(seams):
-        before, after = groups.of[language, unit], groups.of[language, unit + 1]
-        others = (groups.languages(before) | groups.languages(after)) - {language}
-        parted = {
-            code
-            for code, index in groups.members[after]
-            if code in groups.languages(before)
-            and (code, index - 1) not in seams
-            and groups.of.get((code, index - 1)) != after
-        }
-        if 2 * len(parted) <= len(others):
-            closing.append(((language, unit), (language, unit + 1)))
-    for one, other in closing:
-        if groups.of[one] != groups.of[other]:
-            groups.merge(groups.of[one], groups.of[other])
+def _merge_by_vote(partition: _Partition, linked_units: _LinkedUnits, sentence_units: Mapping[str, Integers]) -> bool:
+    """Hold a vote on every sentence, and return whether any groups were merged.
+
+    The voters on a candidate group are the other editions that are in that group or that link the sentence anywhere.
+    """
+    group_count = len(partition.members)
+    for (language, sentence), by_language in linked_units.items():
+        home = partition.group_of[language, int(sentence_units[language][sentence])]
+        ballots = (sorted({partition.group_of[unit] for unit in units}) for units in by_language.values())
+        votes = Counter(group for ballot in ballots for group in ballot)
+        # Where editions break a passage at different points, most link the sentence away, but not to one group.
+        is_astray = home not in votes and 2 * len(by_language) > len(sentence_units)
+        for candidate, count in votes.most_common():
+            voters = (partition.languages(candidate) | by_language.keys()) - {language}
+            if candidate != home and (count > len(voters) / 2 or is_astray):
+                partition.merge(home, candidate)
+                break
+    return len(partition.members) < group_count
+
+
+def _is_real_break(partition: _Partition, seam: UnitId, seams: set[UnitId]) -> bool:
+    """Return whether most other editions have text on both sides of a seam, and a break there that is not a seam."""
+    language, index = seam
+    before, after = partition.group_of[seam], partition.group_of[language, index + 1]
+    voters = (partition.languages(before) | partition.languages(after)) - {language}
+    # The units just ahead of those that follow the seam, in the editions that have text on both sides.
+    preceding = [(code, unit - 1) for code, unit in partition.members[after] if code in partition.languages(before)]
+    breaking = {unit[0] for unit in preceding if unit not in seams and partition.group_of.get(unit) != after}
+    return 2 * len(breaking) > len(voters)
 
 
 def find_groups(
-    owners: Mapping[str, Array], links: Mapping[tuple[str, str], Sequence[Link]], seams: Iterable[Member] = ()
+    sentence_units: Mapping[str, Integers], links: Mapping[tuple[str, str], Sequence[Link]], seams: set[UnitId]
 ) -> list[Group]:
-    """One false link would fuse two groups, so the editions vote.
+    """Divide all units into groups, in no particular order. A unit that nothing is linked to is a group of its own.
 
-    `owners` gives each sentence's unit. `seams` names the units that run on into the next, by the layout.
+    `sentence_units` has, by language, the index of each sentence's unit. `links` is by source and target language.
+    `seams` names the units that have a seam after them.
     """
-    groups = _Groups([(language, unit) for language, units in owners.items() for unit in range(units[-1] + 1)])
-    strength: dict[tuple[Member, Member], float] = defaultdict(float)
-    partners: dict[tuple[str, int], dict[str, set[Member]]] = defaultdict(dict)
-    for (first, second), found in links.items():
-        for link in found:
-            ones = {(first, int(unit)) for unit in owners[first][link.source]}
-            others = {(second, int(unit)) for unit in owners[second][link.target]}
-            for pair in ((one, other) for one in ones for other in others):
-                strength[pair] += link.similarity / (len(ones) * len(others))
+    partition = _Partition([(code, unit) for code, units in sentence_units.items() for unit in range(units[-1] + 1)])
+    strengths: dict[tuple[UnitId, UnitId], float] = defaultdict(float)
+    linked_units: _LinkedUnits = defaultdict(dict)
+    for (source, target), pair_links in links.items():
+        for link in pair_links:
+            source_units = {(source, int(unit)) for unit in sentence_units[source][link.source]}
+            target_units = {(target, int(unit)) for unit in sentence_units[target][link.target]}
+            for pair in product(source_units, target_units):
+                strengths[pair] += link.cosine / (len(source_units) * len(target_units))
             for sentence in link.source:
-                partners[first, sentence][second] = others
+                linked_units[source, sentence][target] = target_units
             for sentence in link.target:
-                partners[second, sentence][first] = ones
-    # First, groups with one unit from each edition, strongest links first.
-    for one, other in sorted(strength, key=lambda pair: (-strength[pair], pair)):
-        if not groups.languages(groups.of[one]) & groups.languages(groups.of[other]):
-            groups.merge(groups.of[one], groups.of[other])
-    # Then a sentence draws in another group if most of the editions that could say so link it there.
-    merged = True
-    while merged:
-        merged = False
-        for (language, sentence), by_language in partners.items():
-            home = groups.of[language, int(owners[language][sentence])]
-            votes = Counter(
-                group for members in by_language.values() for group in sorted({groups.of[m] for m in members})
-            )
-            # Where editions break a passage at different places, all of them link it away, but not to one group.
-            is_astray = home not in votes and 2 * len(by_language) > len(owners)
-            for group, count in votes.most_common():
-                voters = (groups.languages(group) | by_language.keys()) - {language}
-                if group != home and (count > len(voters) / 2 or is_astray):
-                    groups.merge(home, group)
-                    merged = True
-                    break
-    _close_seams(groups, set(seams))
-    found_groups = []
-    for members in groups.members.values():
-        group_units: Group = {language: [] for language in owners}
-        for language, unit in sorted(members):
-            group_units[language].append(unit)
-        found_groups.append({language: units for language, units in group_units.items() if units})
-    return found_groups
+                linked_units[target, sentence][source] = source_units
+
+    for pair in sorted(strengths, key=lambda pair: (-strengths[pair], pair)):
+        first, second = (partition.group_of[unit] for unit in pair)
+        if partition.languages(first).isdisjoint(partition.languages(second)):
+            partition.merge(first, second)
+    while _merge_by_vote(partition, linked_units, sentence_units):
+        pass
+    # Every seam is judged before any is closed.
+    for language, index in [seam for seam in sorted(seams) if not _is_real_break(partition, seam, seams)]:
+        before, after = partition.group_of[language, index], partition.group_of[language, index + 1]
+        if before != after:
+            partition.merge(before, after)
+
+    groups: dict[int, Group] = defaultdict(dict)
+    for (language, index), number in partition.group_of.items():
+        groups[number].setdefault(language, []).append(index)
+    return list(groups.values())
+
+
+def _in_edition_order(groups: Sequence[Group], language: str) -> list[tuple[int, int]]:
+    """Return the first unit and the index of each group that an edition has, in that edition's order."""
+    return sorted((group[language][0], index) for index, group in enumerate(groups) if language in group)
 
 
 def in_reading_order(groups: Sequence[Group], languages: Sequence[str]) -> list[Group]:
-    """The first edition's order. A group that it lacks follows what it follows in the next edition that has it."""
-    places: dict[int, tuple[int, ...]] = {}
+    """Sort groups as the first edition has them. One that it lacks goes where the next edition that has it puts it."""
+    sort_keys: dict[int, tuple[int, ...]] = {}
     for rank, language in enumerate(languages):
-        previous: tuple[int, ...] = (-1,)
-        for unit, number in sorted((group[language][0], n) for n, group in enumerate(groups) if language in group):
-            if number in places:
-                previous = places[number]
+        previous_key: tuple[int, ...] = (-1,)  # of the last group that an earlier edition has too
+        for unit, index in _in_edition_order(groups, language):
+            if index in sort_keys:
+                previous_key = sort_keys[index]
             else:
-                places[number] = (*previous, rank, unit)
-    return [groups[number] for number in sorted(places, key=places.__getitem__)]
+                sort_keys[index] = (*previous_key, rank, unit)
+    return [groups[index] for index in sorted(sort_keys, key=sort_keys.__getitem__)]
 
 
-def find_articles(groups: Sequence[Group], units: Mapping[str, Sequence[Unit]]) -> list[int]:
-    """For each group, the number of the group that opens its article, as most editions have it. -1 is front matter."""
-    opens = [
-        len(group) > 1
-        and 2 * sum(units[language][own[0]].opens_article for language, own in group.items()) >= len(group)
-        for group in groups
-    ]
+def find_article_openers(groups: Sequence[Group], units: Mapping[str, Sequence[Unit]]) -> list[int]:
+    """Return, for each group, the index of the group that opens its article, or -1 if it is before the first article.
+
+    A group opens an article if it has two editions or more, and half of them say so. Editions may order their
+    articles differently, so each group goes to the article that most of its editions have it in.
+    """
     votes: list[Counter[int]] = [Counter() for _ in groups]
     for language in units:
-        article = -1
-        for _, number in sorted((group[language][0], n) for n, group in enumerate(groups) if language in group):
-            article = number if opens[number] else article
-            votes[number][article] += 1
-    return [counted.most_common(1)[0][0] for counted in votes]
+        opener = -1
+        for _, index in _in_edition_order(groups, language):
+            opens_article = [units[code][indices[0]].opens_article for code, indices in groups[index].items()]
+            if len(opens_article) > 1 and 2 * sum(opens_article) >= len(opens_article):
+                opener = index
+            votes[index][opener] += 1
+    return [group_votes.most_common(1)[0][0] for group_votes in votes]

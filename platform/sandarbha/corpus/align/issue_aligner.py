@@ -1,196 +1,206 @@
-"""Aligning the editions of one issue into rows."""
+"""Aligning the editions of one issue into the rows of a corpus.
+
+Sentences are linked between every two editions (`links`), and the links gather paragraphs into groups (`groups`).
+Each group then becomes a row in four steps:
+
+1. Texts that are unlike the others, by cosine or by length, are rejected.
+2. A person's corrections replace or drop texts.
+3. The whole group is rejected if only one text is left, or if a text is over the token limit.
+4. The sentences of every two texts are paired (`sentence_pairs`).
+
+Whatever is rejected is recorded with its reason. Throughout, a *code* is a language's code, which names an edition.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import combinations
+from dataclasses import replace
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from sandarbha.corpus.align.groups import Group, find_articles, find_groups, in_reading_order
-from sandarbha.corpus.align.links import Array, Side, align_with_moves, measure
-from sandarbha.corpus.align.passages import Passage, sentence_pairs
+from sandarbha.corpus.align.costs import break_cost
+from sandarbha.corpus.align.groups import Group, find_article_openers, find_groups, in_reading_order
+from sandarbha.corpus.align.links import align_with_reordering, calibrate
+from sandarbha.corpus.align.passages import SCORE_DECIMALS, Passage
 from sandarbha.corpus.align.rows import AlignedIssue, Rejection, Row, SentencePair
+from sandarbha.corpus.align.sentence_pairs import pair_sentences
 from sandarbha.corpus.align.units import EditionText, Source, Unit
 from sandarbha.corpus.dataset.corrections import Correction
 from sandarbha.corpus.settings import Settings
 from sandarbha.text.languages import sort_language_codes
-from sandarbha.text.sentences import ends_sentence
 
-_BREAK_COST = 0.2
-_LOWEST_LENGTH_RATIO = 0.4
+_MIN_LENGTH_RATIO = 0.4  # of the shorter text to the longer, after allowing for their languages
+_LENGTH_SLACK_CHARACTERS = 20  # added to both texts, so that short headings may differ more
 
 
-class _Fault(NamedTuple):
-    reason: str
+class _Reason(NamedTuple):
+    """Why a text is rejected, and its score if it has one."""
+
+    message: str
     score: float | None = None
 
 
-_DROPPED = _Fault("dropped by a correction")
-_Sources = Mapping[str, list[Source]]
+_Units = Mapping[str, list[Unit]]  # a group's, by language
 
 
-def _sources_of(codes: Iterable[str], sources: _Sources) -> list[Source]:
-    return list(dict.fromkeys(source for code in codes for source in sources.get(code, [])))
+def _sources(units: _Units, codes: Iterable[str]) -> list[Source]:
+    """Return where the texts in these languages came from. A text that only a correction gave has no source."""
+    return list(dict.fromkeys(source for code in codes for unit in units.get(code, []) for source in unit.sources))
 
 
-def _main_kind(units: Sequence[Unit]) -> str:
-    """Length decides, so that a heading joined to its paragraph is body."""
-    kinds: Counter[str] = Counter()
+def _main_kind(units: Iterable[Unit]) -> str:
+    """Return the kind with the most characters, so that a heading joined to its paragraph counts as body."""
+    characters: Counter[str] = Counter()
     for unit in units:
-        kinds[unit.kind] += len(unit.text)
-    return max(kinds, key=kinds.__getitem__, default="body")
-
-
-def _with_breaks(side: Side, units: Sequence[Unit], starts: Array) -> Side:
-    """A link rarely crosses paragraphs, unless the first is unfinished, as when layout has cut it in two."""
-    breaks = np.zeros(len(side))
-    for start, before, after in zip(starts[1:], units, units[1:], strict=False):
-        is_firm = ends_sentence(before.text) or "heading" in (before.kind, after.kind) or before.kind != after.kind
-        is_inner = before.is_fragment or before.runs_on
-        breaks[start] = 0.02 if is_inner else _BREAK_COST if is_firm else _BREAK_COST / 4
-    return Side(side.vectors, side.lengths, breaks)
+        characters[unit.kind] += len(unit.text)
+    return max(characters, key=characters.__getitem__, default="body")
 
 
 class IssueAligner:
+    """Aligns one issue. Make one for each issue, and call `align` once.
+
+    Each edition comes with the passage of all its sentences, and each correction with that of its text, if it has one.
+    Without `count_tokens`, the encoder's own token counts are used.
+    """
+
     def __init__(
         self,
         editions: Sequence[tuple[EditionText, Passage]],
-        corrections: Sequence[tuple[Correction, Passage | None]],
+        corrections: Mapping[Correction, Passage | None],
         settings: Settings,
         count_tokens: Callable[[str], int] | None = None,
     ) -> None:
         self._settings, self._count_tokens = settings, count_tokens
-        self._units = {text.language: text.units for text, _ in editions}
-        self._passages = {text.language: passage for text, passage in editions}
-        self._starts = {code: np.cumsum([0] + [len(u.spans) for u in units]) for code, units in self._units.items()}
-        self._corrections = defaultdict(list)
-        for correction, passage in corrections:
-            self._corrections[correction.anchor].append((correction, passage))
-        self._used: list[str] = []
+        self._units = {edition.language: edition.units for edition, _ in editions}
+        self._passages = {edition.language: passage for edition, passage in editions}
+        # The index of each unit's first sentence, and then the number of sentences.
+        self._offsets = {code: np.cumsum([0] + [len(u.spans) for u in units]) for code, units in self._units.items()}
+        self._correction_passages = corrections
+        self._corrections = defaultdict(list)  # by anchor
+        for correction in corrections:
+            self._corrections[correction.anchor].append(correction)
+        self._corrections_used: list[str] = []
         self._rejections = [
-            Rejection(unit.anchor, "paragraphs", reason, {text.language: unit.text}, unit.sources)
-            for text, _ in editions
-            for unit, reason in text.set_aside
+            Rejection(unit.anchor, "paragraphs", reason, {edition.language: unit.text}, unit.sources)
+            for edition, _ in editions
+            for unit, reason in edition.set_aside
         ]
         self._length_ratios: dict[tuple[str, str], float] = {}
 
-    def _found_groups(self) -> list[Group]:
-        sides = {
-            code: _with_breaks(passage.side.centred(), self._units[code], self._starts[code])
-            for code, passage in self._passages.items()
-        }
-        links = {}
-        for one, other in combinations(sides, 2):
-            scale = measure(sides[one], sides[other])
-            self._length_ratios[one, other] = scale.length_ratio
-            links[one, other] = list(align_with_moves(sides[one], sides[other], scale))
-        owners = {code: np.repeat(np.arange(len(starts) - 1), np.diff(starts)) for code, starts in self._starts.items()}
-        seams = [
-            (code, index) for code, units in self._units.items() for index, unit in enumerate(units) if unit.runs_on
-        ]
-        return in_reading_order(find_groups(owners, links, seams), list(sides))
+    def align(self, is_table: bool) -> AlignedIssue:
+        """Make the issue's rows. A table's rows are taken as aligned already, and each is an article of its own."""
+        groups = self._group_by_table_row() if is_table else self._group_by_links()
+        anchors = [next(self._units[code][indices[0]].anchor for code, indices in group.items()) for group in groups]
+        openers = range(len(groups)) if is_table else find_article_openers(groups, self._units)
+        articles = [anchors[max(opener, 0)] for opener in openers]  # the first group names any front matter
+        rows = [self._make_row(group, article, is_table) for group, article in zip(groups, articles, strict=True)]
+        return AlignedIssue([row for row in rows if row], self._rejections, self._corrections_used)
 
-    def _given_groups(self) -> list[Group]:
-        by_row: dict[int, Group] = defaultdict(dict)
+    def _group_by_table_row(self) -> list[Group]:
+        groups: dict[int, Group] = defaultdict(dict)
         for code, units in self._units.items():
             for index, unit in enumerate(units):
-                by_row[unit.sources[0].line or 0][code] = [index]
-        return [by_row[row] for row in sorted(by_row)]
+                groups[unit.sources[0].line or 0][code] = [index]
+        return [groups[line] for line in sorted(groups)]
 
-    def align(self, is_aligned: bool) -> AlignedIssue:
-        groups = self._given_groups() if is_aligned else self._found_groups()
-        names = [next(self._units[code][own[0]].anchor for code, own in group.items()) for group in groups]
-        openers = range(len(groups)) if is_aligned else find_articles(groups, self._units)
-        rows = [
-            self._row(group, names[max(opener, 0)], is_aligned) for group, opener in zip(groups, openers, strict=True)
-        ]
-        return AlignedIssue([row for row in rows if row], self._rejections, self._used)
+    def _group_by_links(self) -> list[Group]:
+        passages, sentence_units, links = {}, {}, {}
+        for code, units in self._units.items():
+            break_costs = np.zeros(len(self._passages[code]))
+            break_costs[self._offsets[code][1:-1]] = [break_cost(*neighbours) for neighbours in pairwise(units)]
+            passages[code] = replace(self._passages[code].centred(), break_costs=break_costs)
+            sentence_units[code] = np.repeat(np.arange(len(units)), np.diff(self._offsets[code]))
+        for source, target in combinations(passages, 2):
+            scorer = calibrate(passages[source], passages[target])
+            self._length_ratios[source, target] = scorer.length_ratio
+            links[source, target] = list(align_with_reordering(passages[source], passages[target], scorer))
+        seams = {(code, i) for code, units in self._units.items() for i, unit in enumerate(units) if unit.runs_on}
+        return in_reading_order(find_groups(sentence_units, links, seams), list(passages))
 
-    def _passage(self, code: str, own: list[int]) -> Passage:
-        starts = self._starts[code]
-        return self._passages[code][[n for index in own for n in range(starts[index], starts[index + 1])]]
+    def _passage(self, code: str, unit_indices: list[int]) -> Passage:
+        offsets = self._offsets[code]
+        return self._passages[code][np.concatenate([np.arange(offsets[i], offsets[i + 1]) for i in unit_indices])]
 
-    def _row(self, group: Group, article: str, is_aligned: bool) -> Row | None:
-        units = {code: [self._units[code][index] for index in own] for code, own in group.items()}
-        anchors = [unit.anchor for own in units.values() for unit in own]
-        sources = {code: [source for unit in own for source in unit.sources] for code, own in units.items()}
-        texts = {code: " ".join(unit.text for unit in own) for code, own in units.items()}
-        passages = {code: self._passage(code, own) for code, own in group.items()}
-        faults = {} if is_aligned else self._faults(passages)
+    def _make_row(self, group: Group, article: str, is_table: bool) -> Row | None:
+        """Take a group through the four steps above. Return None if all of it is rejected."""
+        units = {code: [self._units[code][index] for index in indices] for code, indices in group.items()}
+        anchors = [unit.anchor for code in units for unit in units[code]]
+        texts = {code: " ".join(unit.text for unit in units[code]) for code in units}
+        passages = {code: self._passage(code, indices) for code, indices in group.items()}
+        rejected = {} if is_table else self._find_mismatches(passages)
 
-        corrections = [found for anchor in anchors for found in self._corrections.get(anchor, [])]
-        self._used += [correction.place for correction, _ in corrections]
-        for correction, passage in corrections:
-            if correction.language and correction.text and passage:
-                texts[correction.language], passages[correction.language] = correction.text, passage
-                # To mend a row that was rejected whole is to ask for it back.
-                faults = {} if faults.keys() == units.keys() else faults
-                faults.pop(correction.language, None)
-        for correction in (correction for correction, _ in corrections if not correction.text):
-            faults |= dict.fromkeys([correction.language] if correction.language else texts, _DROPPED)
+        corrections = [correction for anchor in anchors for correction in self._corrections.get(anchor, [])]
+        self._corrections_used += [correction.origin for correction in corrections]
+        for fix in corrections:
+            if fix.language and fix.text and (passage := self._correction_passages[fix]):
+                texts[fix.language], passages[fix.language] = fix.text, passage
+                if rejected.keys() == units.keys():  # to fix a row that was rejected whole is to ask for it back
+                    rejected.clear()
+                rejected.pop(fix.language, None)
+        for drop in (correction for correction in corrections if not correction.text):
+            rejected |= dict.fromkeys([drop.language] if drop.language else texts, _Reason("dropped by a correction"))
 
-        codes = sort_language_codes(texts.keys() - faults.keys())
+        codes = sort_language_codes(texts.keys() - rejected.keys())
         scores = {f"{a}-{b}": passages[a].cosine(passages[b]) for a, b in combinations(codes, 2)}
-        tokens = {code: self._tokens(texts[code], passages[code]) for code in codes}
+        tokens = {code: self._token_count(texts[code], passages[code]) for code in codes}
         if not scores:
-            faults |= dict.fromkeys(codes, _Fault("no other edition has it"))
+            rejected |= dict.fromkeys(codes, _Reason("no other edition has it"))
         elif (limit := self._settings.max_tokens) and max(tokens.values()) > limit:
-            faults |= dict.fromkeys(codes, _Fault(f"over {limit} tokens", min(scores.values())))
-        for fault in dict.fromkeys(faults[code] for code in texts if code in faults):
-            removed = {code: text for code, text in texts.items() if faults.get(code) == fault}
-            self._reject(anchors[0], "paragraphs", fault, removed, sources)
-        if texts.keys() <= faults.keys():
+            rejected |= dict.fromkeys(codes, _Reason(f"over {limit} tokens", min(scores.values())))
+        for reason in dict.fromkeys(rejected[code] for code in texts if code in rejected):
+            rejected_texts = {code: text for code, text in texts.items() if rejected.get(code) == reason}
+            self._reject(anchors[0], "paragraphs", reason, rejected_texts, units)
+        if texts.keys() <= rejected.keys():
             return None
 
-        pairs = [
-            pair
-            for both in combinations(codes, 2)
-            for pair in self._sentence_pairs(anchors[0], {code: passages[code] for code in both}, sources)
-        ]
-        kind = _main_kind([unit for code in codes for unit in units.get(code, [])])
-        kept = {code: texts[code] for code in codes}
-        return Row(anchors, article, kind, kept, tokens, scores, _sources_of(kept, sources), bool(corrections), pairs)
+        texts = {code: texts[code] for code in codes}
+        kind = _main_kind(unit for code in codes for unit in units.get(code, []))
+        pairs = list(self._sentence_pairs(anchors[0], {code: passages[code] for code in codes}, units))
+        return Row(anchors, article, kind, texts, tokens, scores, _sources(units, codes), bool(corrections), pairs)
 
-    def _reject(self, anchor: str, table: str, fault: _Fault, texts: dict[str, str], sources: _Sources) -> None:
-        self._rejections.append(Rejection(anchor, table, fault.reason, texts, _sources_of(texts, sources), fault.score))
+    def _find_mismatches(self, passages: Mapping[str, Passage]) -> dict[str, _Reason]:
+        """Reject the worst text until the rest agree. If the last two disagree, neither can be preferred: both go."""
+        remaining = dict(passages)
+        rejected: dict[str, _Reason] = {}
+        while len(remaining) > 1 and (mismatch := self._worst_mismatch(remaining)):
+            worst, reason = mismatch
+            rejected |= dict.fromkeys(remaining if len(remaining) == 2 else [worst], reason)
+            del remaining[worst]
+        return rejected
 
-    def _faults(self, passages: Mapping[str, Passage]) -> dict[str, _Fault]:
-        """The texts that do not belong, worst first. Of the last two, neither can be preferred."""
-        faults: dict[str, _Fault] = {}
-        while len(rest := {code: own for code, own in passages.items() if code not in faults}) > 1:
-            if not (found := self._weakest(rest)):
-                break
-            faults |= dict.fromkeys(rest if len(rest) == 2 else [found[0]], found[1])
-        return faults
-
-    def _weakest(self, passages: Mapping[str, Passage]) -> tuple[str, _Fault] | None:
+    def _worst_mismatch(self, passages: Mapping[str, Passage]) -> tuple[str, _Reason] | None:
+        """Return the language whose mean score, or else mean length ratio, is lowest, if that is under its limit."""
         scores, ratios = defaultdict(list), defaultdict(list)
-        for one, other in combinations(passages, 2):
-            expected = passages[one].side.lengths.sum() * self._length_ratios[one, other]
-            shorter, longer = sorted((expected + 20, passages[other].side.lengths.sum() + 20))
-            score = passages[one].cosine(passages[other])
-            for code in (one, other):
+        for source, target in combinations(passages, 2):
+            expected = passages[source].lengths.sum() * self._length_ratios[source, target]
+            shorter, longer = sorted((expected, passages[target].lengths.sum()))
+            score = passages[source].cosine(passages[target])
+            for code in (source, target):
                 scores[code].append(score)
-                ratios[code].append(shorter / longer)
-        for measures, lowest, reason in (
+                ratios[code].append((shorter + _LENGTH_SLACK_CHARACTERS) / (longer + _LENGTH_SLACK_CHARACTERS))
+        for measures, minimum, message in (
             (scores, self._settings.min_score, f"its score is under {self._settings.min_score:g}"),
-            (ratios, _LOWEST_LENGTH_RATIO, "its length is far from the other editions'"),
+            (ratios, _MIN_LENGTH_RATIO, "its length is far from the other editions'"),
         ):
-            code = min(measures, key=lambda code: np.mean(measures[code]))
-            if np.mean(measures[code]) < lowest:
-                return code, _Fault(reason, round(float(np.mean(scores[code])), 4))
+            worst = min(measures, key=lambda code: np.mean(measures[code]))
+            if np.mean(measures[worst]) < minimum:
+                return worst, _Reason(message, round(float(np.mean(scores[worst])), SCORE_DECIMALS))
         return None
 
-    def _tokens(self, text: str, passage: Passage) -> int:
-        return self._count_tokens(text) if self._count_tokens else int(passage.tokens.sum())
+    def _sentence_pairs(self, anchor: str, passages: Mapping[str, Passage], units: _Units) -> Iterator[SentencePair]:
+        """Yield a row's sentence pairs for every two languages, and record the sentences that are rejected."""
+        for two_passages in combinations(passages.items(), 2):
+            for parts, score, reason in pair_sentences(dict(two_passages), self._settings):
+                texts = {code: " ".join(part.sentences) for code, part in parts.items()}
+                if reason or score is None:
+                    self._reject(anchor, "sentences", _Reason(reason, score), texts, units)
+                else:
+                    tokens = {code: self._token_count(texts[code], part) for code, part in parts.items()}
+                    yield SentencePair(texts, tokens, score)
 
-    def _sentence_pairs(
-        self, anchor: str, passages: Mapping[str, Passage], sources: _Sources
-    ) -> Iterator[SentencePair]:
-        for parts, score, reason in sentence_pairs(passages, self._settings):
-            texts = {code: part.text for code, part in parts.items()}
-            if reason or score is None:
-                self._reject(anchor, "sentences", _Fault(reason, score), texts, sources)
-            else:
-                yield SentencePair(texts, {code: self._tokens(texts[code], parts[code]) for code in parts}, score)
+    def _token_count(self, text: str, passage: Passage) -> int:
+        return self._count_tokens(text) if self._count_tokens else int(passage.token_counts.sum())
+
+    def _reject(self, anchor: str, table: str, reason: _Reason, texts: dict[str, str], units: _Units) -> None:
+        self._rejections.append(Rejection(anchor, table, reason.message, texts, _sources(units, texts), reason.score))

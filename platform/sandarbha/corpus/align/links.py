@@ -1,223 +1,223 @@
-"""Aligning two sequences of sentences by their embeddings and lengths."""
+"""Finding which sentences of a source text and a target text translate each other, by dynamic programming.
+
+A *link* pairs a few consecutive source sentences with a few consecutive target sentences. `costs` gives it a *gain*,
+and the best alignment is the sequence of links with the greatest total gain.
+
+Think of a grid in which cell (row, column) means that `row` source sentences and `column` target sentences are
+used up. An alignment is a path from the top left to the bottom right. Each *move* on it is a link, whose height and
+width are its numbers of source and target sentences, or skips one sentence, which gains and costs nothing.
+
+The whole grid is too large to search. An *anchor* is a source sentence and a target sentence that are each other's
+best match, and the search keeps to a *band* of cells around the anchors. A path cannot go backwards, so
+`align_with_reordering` then looks for passages that have moved, among the sentences that are still unlinked.
+"""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sandarbha.models.encoder import Vectors, unit_vectors
+from sandarbha.corpus.align.costs import LinkScorer
+from sandarbha.corpus.align.passages import Floats, Integers, Passage
 
-Array = NDArray[Any]
-
-# Sentences on each side of a link.
+# The height and width that a link may have. Of two with the same gain, the earlier wins.
 SHAPES = ((1, 1), (1, 2), (2, 1), (2, 2), (1, 3), (3, 1), (2, 3), (3, 2), (1, 4), (4, 1), (3, 3), (1, 5), (5, 1))
-LONGEST = 5
-_BAND = 6  # how far the path may stray from the anchors
-_WIDEST_BAND = 400
-_ANCHOR_REACH = 3000  # how far a sentence may be from where its position suggests
-_FLOOR_SHARE = 0.4  # of a typical match's similarity
-_MERGE_COST = 0.05  # for each sentence beyond one a side
-_LENGTH_COST = 0.05  # for each standard deviation
+MAX_SPAN = 5  # sentences on one side of a link
+_MOVES = ((1, 0), *SHAPES, (0, 1))  # skip a source sentence, make a link, or skip a target sentence
+_SKIP_TARGET = len(_MOVES) - 1
 
+_ANCHOR_REACH = 3000  # sentences between an anchor and where its position in the source suggests
+_ANCHOR_BATCH = 512  # source sentences compared at once, which bounds memory
+_ANCHOR_DISTANCE_COST = 1e-3  # for the whole length of the target: enough for the nearest of several repeats to win
+_BAND_MARGIN = 6  # sentences that the path may stray beyond the anchors around it
+_MAX_BAND_RADIUS = 400  # sentences from the line through the anchors, which bounds the work where they are sparse
 
-@dataclass(frozen=True)
-class Side:
-    vectors: Vectors
-    lengths: Array  # in characters
-    breaks: Array  # the cost of a link that holds both this sentence and the one before
+# A short text has few anchors, so what they measure is blended with a prior.
+_PRIOR_COSINE = 0.7
+_PRIOR_ANCHORS = 5  # the weight of that cosine
+_PRIOR_CHARACTERS = 200  # added to both texts, which pulls the ratio of their lengths towards 1
+_FLOOR_SHARE = 0.4  # of a typical anchor's cosine
+_MIN_FLOOR = 0.2
 
-    @classmethod
-    def of(cls, sentences: Sequence[str], vectors: Vectors) -> "Side":
-        return cls(vectors, np.array([len(sentence) for sentence in sentences], float), np.zeros(len(sentences)))
-
-    @property
-    def weighted(self) -> Vectors:
-        """Their sum stands for the embedding of several sentences together."""
-        return self.vectors * np.sqrt(self.lengths[:, None], dtype=np.float32)
-
-    def __len__(self) -> int:
-        return len(self.lengths)
-
-    def __getitem__(self, part: slice | Array) -> "Side":
-        return Side(self.vectors[part], self.lengths[part], self.breaks[part])
-
-    def centred(self) -> "Side":
-        """Without most of what all its sentences share, which is their language and their topic."""
-        shared = self.vectors.sum(axis=0) / (len(self) + 20)
-        return Side(unit_vectors(self.vectors - 0.7 * shared), self.lengths, self.breaks)
-
-    def mean(self, part: Sequence[int]) -> Vectors:
-        return unit_vectors(self[np.array(part)].weighted.sum(axis=0))
+# A link that is out of order has no neighbours to vouch for it, so it must be better. These multiply the floor.
+_MOVED_ANCHOR_FACTOR = 1.7
+_MOVED_LINK_FACTOR = 1.25
+_MOVED_REACH = 100  # sentences on each side of an anchor that are aligned with it
 
 
 class Link(NamedTuple):
+    """Source and target sentences that translate each other, by index, and the cosine of the two sides."""
+
     source: range
     target: range
-    similarity: float
+    cosine: float
 
-    def shifted(self, down: int, across: int) -> "Link":
-        rows = range(self.source.start + down, self.source.stop + down)
-        return Link(rows, range(self.target.start + across, self.target.stop + across), self.similarity)
+    def shifted(self, source_offset: int, target_offset: int) -> "Link":
+        """Renumber a link between two slices, which start at these offsets, for the whole texts."""
+        source = range(self.source.start + source_offset, self.source.stop + source_offset)
+        return Link(source, range(self.target.start + target_offset, self.target.stop + target_offset), self.cosine)
 
 
 class _Spans:
-    """Totals over each run of sentences: entry [n, end] is for the n sentences before `end`."""
+    """The vector norm, length and break cost of every span of consecutive sentences that could be a link's side.
 
-    def __init__(self, side: Side) -> None:
-        self.weighted = side.weighted
-        self.norms, self.lengths, self.breaks = np.ones((3, LONGEST + 1, len(side) + 1))
-        self.breaks[:] = np.inf
-        total, length, breaks = np.zeros_like(self.weighted), np.zeros(len(side)), np.zeros(len(side))
-        for size in range(1, min(LONGEST, len(side)) + 1):
-            count = len(side) - size + 1
-            total, length = total[:count] + self.weighted[size - 1 :], length[:count] + side.lengths[size - 1 :]
-            breaks = breaks[:count] + (side.breaks[size - 1 :] if size > 1 else 0)
-            self.norms[size, size:] = np.maximum(np.linalg.norm(total, axis=1), 1e-6)
-            self.lengths[size, size:], self.breaks[size, size:] = length, breaks
+    Entry [size, end] is for the `size` sentences before index `end`. If there are not that many, its cost is infinite.
+    """
+
+    def __init__(self, passage: Passage) -> None:
+        self.vectors = passage.weighted_vectors
+        self.norms, self.lengths, self.break_costs = np.ones((3, MAX_SPAN + 1, len(passage) + 1))
+        self.break_costs[:] = np.inf
+        vectors, lengths, costs = np.zeros_like(self.vectors), np.zeros(len(passage)), np.zeros(len(passage))
+        for size in range(1, min(MAX_SPAN, len(passage)) + 1):
+            count = len(passage) - size + 1  # each span grows by the sentence after it
+            vectors = vectors[:count] + self.vectors[size - 1 :]
+            lengths = lengths[:count] + passage.lengths[size - 1 :]
+            costs = costs[:count] + (passage.break_costs[size - 1 :] if size > 1 else 0)
+            self.norms[size, size:] = np.maximum(np.linalg.norm(vectors, axis=1), 1e-6)  # a divisor, so never 0
+            self.lengths[size, size:], self.break_costs[size, size:] = lengths, costs
 
 
-def _anchors(source: Side, target: Side) -> tuple[Array, Array, Array]:
-    """Pairs that are each other's best match, in source order, with their similarities."""
+def _find_anchors(source: Passage, target: Passage) -> tuple[Integers, Integers, Floats]:
+    """Return the source index, target index and cosine of every anchor, in source order."""
     best_target, best_source = np.zeros(len(source), int), np.zeros(len(target), int)
-    source_score, target_score = np.zeros(len(source)), np.full(len(target), -np.inf)
-    for start in range(0, len(source), 512):
-        rows = np.arange(start, min(start + 512, len(source)))
-        expected = rows * len(target) / len(source)
-        columns = np.arange(
-            max(0, int(expected[0]) - _ANCHOR_REACH), min(len(target), int(expected[-1]) + _ANCHOR_REACH)
-        )
-        scores = source.vectors[rows] @ target.vectors[columns[0] : columns[-1] + 1].T
-        # Among repeats of one sentence, the nearest wins.
-        scores -= 1e-3 * np.abs(expected[:, None] - columns).astype(np.float32) / len(target)
-        best_target[rows], source_score[rows] = columns[scores.argmax(axis=1)], scores.max(axis=1)
-        better = scores.max(axis=0) > target_score[columns]
-        best_source[columns[better]] = rows[scores.argmax(axis=0)[better]]
-        target_score[columns[better]] = scores.max(axis=0)[better]
+    source_cosines, target_cosines = np.zeros(len(source)), np.full(len(target), -np.inf)
+    for start in range(0, len(source), _ANCHOR_BATCH):
+        rows = np.arange(start, min(start + _ANCHOR_BATCH, len(source)))
+        diagonal = rows * len(target) / len(source)
+        left, right = max(0, int(diagonal[0]) - _ANCHOR_REACH), min(len(target), int(diagonal[-1]) + _ANCHOR_REACH)
+        columns = np.arange(left, right)
+        cosines = source.vectors[rows] @ target.vectors[left:right].T
+        cosines -= _ANCHOR_DISTANCE_COST * np.abs(diagonal[:, None] - columns).astype(np.float32) / len(target)
+        best_target[rows], source_cosines[rows] = columns[cosines.argmax(axis=1)], cosines.max(axis=1)
+        improves = cosines.max(axis=0) > target_cosines[columns]
+        best_source[columns[improves]] = rows[cosines.argmax(axis=0)[improves]]
+        target_cosines[columns[improves]] = cosines.max(axis=0)[improves]
     mutual = np.flatnonzero(best_source[best_target] == np.arange(len(source)))
-    return mutual, best_target[mutual], source_score[mutual]
+    return mutual, best_target[mutual], source_cosines[mutual]
 
 
-def _longest_rising(values: list[int]) -> list[int]:
-    tails: list[int] = []
-    before = []
-    for index, value in enumerate(values):
-        place = bisect_left(tails, value, key=values.__getitem__)
-        before.append(tails[place - 1] if place else -1)
-        tails[place : place + 1] = [index]
+def _longest_increasing_subsequence(numbers: list[int]) -> list[int]:
+    """Return its indices, by patience sorting."""
+    tails: list[int] = []  # for each length, the index at which the lowest-ending subsequence of that length ends
+    predecessors = []
+    for index, number in enumerate(numbers):
+        length = bisect_left(tails, number, key=numbers.__getitem__)
+        predecessors.append(tails[length - 1] if length else -1)
+        tails[length : length + 1] = [index]
     chain = tails[-1:]
-    while chain and before[chain[-1]] >= 0:
-        chain.append(before[chain[-1]])
+    while chain and predecessors[chain[-1]] >= 0:
+        chain.append(predecessors[chain[-1]])
     return chain[::-1]
 
 
-def _band(rows: Array, columns: Array, height: int, width: int) -> tuple[Array, Array]:
-    """For each count of source sentences, the counts of target sentences that a path may have reached."""
-    rising = _longest_rising(columns.tolist())
-    rows, columns = np.r_[-1, -1, rows[rising], height + 1, height + 1], np.r_[0, 0, columns[rising], width, width]
-    counts = np.arange(height + 1)
-    after = np.searchsorted(rows, counts)
+def _find_band(source: Passage, target: Passage) -> tuple[Integers, Integers]:
+    """Return, for each row of the grid, the band's first column and the column after its last."""
+    height, width = len(source), len(target)
+    rows, columns, _ = _find_anchors(source, target)
+    ordered = _longest_increasing_subsequence(columns.tolist())
+    # Each row is bounded by the second anchor before it and the second after, so that one false anchor does not
+    # bind the path. The grid's corners stand in for two anchors at each end.
+    rows, columns = np.r_[-1, -1, rows[ordered], height + 1, height + 1], np.r_[0, 0, columns[ordered], width, width]
+    next_anchor = np.searchsorted(rows, np.arange(height + 1))
     line = np.interp(np.arange(-1, height + 2), rows[1:-1], columns[1:-1]).astype(int)
-    # Two anchors either way, so that one false anchor does not bind the path.
-    low = np.maximum(columns[after - 2] - _BAND, line[:-2] - _WIDEST_BAND)
-    high = np.minimum(columns[after + 1] + _BAND, line[2:] + _WIDEST_BAND)
-    low[0], high[-1] = 0, width
-    return np.maximum(low, 0), np.minimum(high, width) + 1
+    first = np.maximum(columns[next_anchor - 2] - _BAND_MARGIN, line[:-2] - _MAX_BAND_RADIUS)
+    last = np.minimum(columns[next_anchor + 1] + _BAND_MARGIN, line[2:] + _MAX_BAND_RADIUS)
+    first[0], last[-1] = 0, width
+    return np.maximum(first, 0), np.minimum(last, width) + 1
 
 
-@dataclass(frozen=True)
-class Scale:
-    """What links look like in one pair of documents."""
+def _best_moves(
+    source: _Spans, target: _Spans, scorer: LinkScorer, band_starts: Integers, band_stops: Integers
+) -> Iterator[tuple[Integers, Floats]]:
+    """Fill the band row by row, from row 1. Yield the best move into each of a row's cells, and that move's cosine.
 
-    floor: float  # the similarity below which two sentences are better left unlinked
-    length_ratio: float
+    A move is an index into `_MOVES`. Arrays of candidate links have a row for each shape and a column for each cell.
+    """
+    heights, widths = np.array(SHAPES).T[:, :, None]
+    # The best total gain of each cell, in a ring buffer of as many rows as a link can reach back.
+    totals = np.zeros((MAX_SPAN + 1, len(target.vectors) + 1))
+    for row in range(1, len(source.vectors) + 1):
+        start, stop = band_starts[row], band_stops[row]
+        columns = np.arange(start, stop)
+        top, left = max(row - MAX_SPAN, 0), max(start - MAX_SPAN, 0)
+        link_starts = np.maximum(columns - widths, left)
 
-    def deviation(self, source_length: Array, target_length: Array) -> Array:
-        """Gale and Church: the variance of a translation's length grows with the length."""
-        expected = source_length * self.length_ratio
-        return np.minimum(np.abs(target_length - expected) / np.sqrt(3.4 * (target_length + expected) + 50), 6)
+        # The dot product of two spans is the sum of their sentences' dot products, so prefix sums give them all.
+        products = source.vectors[top:row][::-1] @ target.vectors[left : stop - 1].T
+        prefix_sums = np.zeros((MAX_SPAN + 1, stop - left))
+        prefix_sums[1 : row - top + 1, 1:] = products.cumsum(axis=0).cumsum(axis=1)
+        span_products = prefix_sums[heights, columns - left] - prefix_sums[heights, link_starts - left]
+        cosines = span_products / source.norms[heights, row] / target.norms[widths, columns]
 
-    def gain(self, similarity: Array, source_length: Array, target_length: Array, a: Array, b: Array) -> Array:
-        costs = _LENGTH_COST * self.deviation(source_length, target_length) + _MERGE_COST * (a + b - 2)
-        return np.asarray(similarity - self.floor - costs)
+        gains = scorer.gain(cosines, source.lengths[heights, row], target.lengths[widths, columns], heights + widths)
+        totals_before = totals[(row - heights) % len(totals), link_starts]
+        gains += totals_before - source.break_costs[heights, row] - target.break_costs[widths, columns]
+
+        # A cell is entered from above, by skipping a source sentence or by a link, or else from its left.
+        from_above = np.vstack([totals[(row - 1) % len(totals), columns], gains])
+        moves, best_from_above = from_above.argmax(axis=0), from_above.max(axis=0)
+        best = np.maximum.accumulate(best_from_above)
+        yield np.where(best > best_from_above, _SKIP_TARGET, moves), cosines[moves - 1, np.arange(len(columns))]
+
+        # No path passes left of the band. To its right, skipping carries the row's last total along.
+        totals[row % len(totals), left:start] = -np.inf
+        totals[row % len(totals), columns] = best
+        totals[row % len(totals), stop : band_stops[min(row + MAX_SPAN, len(source.vectors))]] = best[-1]
 
 
-def _best_path(source: Side, target: Side, scale: Scale, band: tuple[Array, Array]) -> list[Link]:
-    """The links, in order, with the greatest total gain. Leaving a sentence out gains nothing and costs nothing."""
-    first, second, (low, high) = _Spans(source), _Spans(target), band
-    a, b = np.array(SHAPES).T[:, :, None]
-    # The best totals of the last few rows. A row's last total holds for every column beyond its band.
-    totals = np.zeros((LONGEST + 1, len(target) + 1))
-    moves, similarities = [np.full(high[0] - low[0], -1)], [np.zeros(high[0] - low[0])]
-    for row in range(1, len(source) + 1):
-        columns = np.arange(low[row], high[row])
-        start, top = max(low[row] - LONGEST, 0), max(row - LONGEST, 0)
-        sums = np.zeros((LONGEST + 1, high[row] - start))
-        products = first.weighted[top:row][::-1] @ second.weighted[start : high[row] - 1].T
-        sums[1 : row - top + 1, 1:] = products.cumsum(axis=0).cumsum(axis=1)
-        begins = np.maximum(columns - b, start)
-        similarity = (
-            (sums[a, columns - start] - sums[a, begins - start]) / first.norms[a, row] / second.norms[b, columns]
-        )
-        gains = scale.gain(similarity, first.lengths[a, row], second.lengths[b, columns], a, b)
-        gains += totals[(row - a) % len(totals), begins] - first.breaks[a, row] - second.breaks[b, columns]
-        options = np.vstack([totals[(row - 1) % len(totals), columns], gains])
-        move, best = options.argmax(axis=0), options.max(axis=0)
-        reached = np.maximum.accumulate(best)
-        similarities.append(similarity[move - 1, np.arange(len(columns))])
-        moves.append(np.where(reached > best, -1, move))
-        totals[row % len(totals), start : low[row]] = -np.inf
-        totals[row % len(totals), columns] = reached
-        totals[row % len(totals), high[row] : high[min(row + LONGEST, len(source))]] = reached[-1]
-    links, row, column = [], len(source), len(target)
-    while row and column:
-        column = min(column, high[row] - 1)
-        move = moves[row][column - low[row]]
-        up, left = SHAPES[move - 1] if move > 0 else (0, 1) if move else (1, 0)
-        if move > 0:
-            found = float(similarities[row][column - low[row]])
-            links.append(Link(range(row - up, row), range(column - left, column), found))
-        row, column = row - up, column - left
+def align_in_order(source: Passage, target: Passage, scorer: LinkScorer) -> list[Link]:
+    """Return the links with the greatest total gain that keep both texts in order. Sentences may be left out."""
+    band_starts, band_stops = _find_band(source, target)
+    grid = list(_best_moves(_Spans(source), _Spans(target), scorer, band_starts, band_stops))
+    links = []
+    row, column = len(source), len(target)
+    while row and column:  # trace the best path back from the last cell
+        moves, cosines = grid[row - 1]
+        column = min(column, band_stops[row] - 1)
+        cell = column - band_starts[row]
+        height, width = _MOVES[moves[cell]]
+        if height and width:
+            links.append(Link(range(row - height, row), range(column - width, column), float(cosines[cell])))
+        row, column = row - height, column - width
     return links[::-1]
 
 
-def align_in_order(source: Side, target: Side, scale: Scale) -> list[Link]:
-    rows, columns, _ = _anchors(source, target)
-    return _best_path(source, target, scale, _band(rows, columns, len(source), len(target)))
+def calibrate(source: Passage, target: Passage) -> LinkScorer:
+    """Fit a scorer to two texts by their anchors, so that a loose translation gets a lower floor."""
+    rows, columns, cosines = _find_anchors(source, target)
+    typical = (np.median(cosines) * len(cosines) + _PRIOR_COSINE * _PRIOR_ANCHORS) / (len(cosines) + _PRIOR_ANCHORS)
+    ratio = (target.lengths[columns].sum() + _PRIOR_CHARACTERS) / (source.lengths[rows].sum() + _PRIOR_CHARACTERS)
+    return LinkScorer(max(_FLOOR_SHARE * float(typical), _MIN_FLOOR), float(ratio))
 
 
-def measure(source: Side, target: Side) -> Scale:
-    """Loose translations are less alike throughout, so the floor follows the best matches."""
-    rows, columns, scores = _anchors(source, target)
-    typical = (np.median(scores) * len(scores) + 0.7 * 5) / (len(scores) + 5)
-    ratio = (target.lengths[columns].sum() + 200) / (source.lengths[rows].sum() + 200)
-    return Scale(max(_FLOOR_SHARE * float(typical), 0.2), float(ratio))
-
-
-def _free_run(free: Array, index: int) -> slice:
-    start, end = index, index + 1
-    while start > max(0, index - 100) and free[start - 1]:
+def _unlinked_run(is_unlinked: NDArray[np.bool_], index: int) -> slice:
+    """Return the run of unlinked sentences around one of them."""
+    start, stop = index, index + 1
+    while start > max(0, index - _MOVED_REACH) and is_unlinked[start - 1]:
         start -= 1
-    while end < min(len(free), index + 100) and free[end]:
-        end += 1
-    return slice(start, end)
+    while stop < min(len(is_unlinked), index + _MOVED_REACH) and is_unlinked[stop]:
+        stop += 1
+    return slice(start, stop)
 
 
-def align_with_moves(source: Side, target: Side, scale: Scale) -> Iterator[Link]:
-    """The links in order, then those of passages that have moved, grown from sure matches that are still free."""
-    source_free, target_free = np.ones(len(source), bool), np.ones(len(target), bool)
+def align_with_reordering(source: Passage, target: Passage, scorer: LinkScorer) -> Iterator[Link]:
+    """Yield the links that are in order, and then those of passages that have moved.
 
-    def take(links: list[Link], down: int = 0, across: int = 0) -> Iterator[Link]:
-        for link in (link.shifted(down, across) for link in links):
-            source_free[link.source], target_free[link.target] = False, False
+    Each strong anchor that is still unlinked, best first, starts an alignment of the unlinked sentences around it.
+    """
+    source_unlinked, target_unlinked = np.ones(len(source), bool), np.ones(len(target), bool)
+
+    def align_slices(rows: slice, columns: slice, floor: float) -> Iterator[Link]:
+        for link in align_in_order(source[rows], target[columns], scorer._replace(floor=floor)):
+            link = link.shifted(rows.start, columns.start)
+            source_unlinked[link.source] = target_unlinked[link.target] = False
             yield link
 
-    yield from take(align_in_order(source, target, scale))
-    rows, columns, scores = _anchors(source, target)
-    wary = Scale(1.25 * scale.floor, scale.length_ratio)
-    for index in np.argsort(-scores, kind="stable"):
-        if source_free[rows[index]] and target_free[columns[index]] and scores[index] > 1.7 * scale.floor:
-            one, other = _free_run(source_free, rows[index]), _free_run(target_free, columns[index])
-            yield from take(align_in_order(source[one], target[other], wary), one.start, other.start)
+    yield from align_slices(slice(0, None), slice(0, None), scorer.floor)
+    for row, column, cosine in sorted(zip(*_find_anchors(source, target), strict=True), key=lambda anchor: -anchor[2]):
+        if source_unlinked[row] and target_unlinked[column] and cosine > _MOVED_ANCHOR_FACTOR * scorer.floor:
+            rows, columns = _unlinked_run(source_unlinked, row), _unlinked_run(target_unlinked, column)
+            yield from align_slices(rows, columns, _MOVED_LINK_FACTOR * scorer.floor)

@@ -1,54 +1,55 @@
-"""Embedded sentences: an edition's, or those of one text in a row."""
+"""A run of sentences with their embeddings, which is what the aligner compares."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sandarbha.corpus.align.links import Array, Scale, Side, align_in_order
-from sandarbha.corpus.settings import Settings
-from sandarbha.models.encoder import Vectors
+from sandarbha.models.encoder import Vectors, unit_vectors
 
-STRICT_COSINE = 0.8
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+
+SCORE_DECIMALS = 4  # of every cosine that is stored or printed
+# A mean is taken as if there were this many more vectors, all zero, so that a short text is not centred to nothing.
+CENTRING_PRIOR_COUNT = 20
+_CENTRING_STRENGTH = 0.7  # the share of the mean that is subtracted
 
 
 @dataclass(frozen=True)
 class Passage:
-    sentences: list[str]
-    side: Side
-    tokens: Array
+    """Sentences in one language: a whole edition, or a part of one. Every array has an entry for each sentence."""
+
+    sentences: NDArray[np.object_]
+    vectors: Vectors  # of unit length
+    token_counts: Integers
+    lengths: Floats  # in characters
+    break_costs: Floats  # the cost of a link that holds both this sentence and the one before
 
     @classmethod
-    def of(cls, sentences: list[str], vectors: Vectors, tokens: Array) -> "Passage":
-        return cls(sentences, Side.of(sentences, vectors), tokens)
+    def of(cls, sentences: Sequence[str], vectors: Vectors, token_counts: Integers) -> "Passage":
+        """Make a passage with no paragraph breaks, from sentences and what the encoder returned for them."""
+        lengths = np.array([len(sentence) for sentence in sentences], float)
+        return cls(np.array(sentences, object), vectors, token_counts, lengths, np.zeros(len(sentences)))
 
-    def __getitem__(self, indices: Sequence[int]) -> "Passage":
-        chosen = np.array(indices)
-        return Passage.of([self.sentences[index] for index in indices], self.side.vectors[chosen], self.tokens[chosen])
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def __getitem__(self, indices: slice | Sequence[int] | Integers) -> "Passage":
+        return Passage(*(array[indices] for array in vars(self).values()))
 
     @property
-    def text(self) -> str:
-        return " ".join(self.sentences)
+    def weighted_vectors(self) -> Vectors:
+        """Each vector times the square root of its sentence's length. Their sum embeds several sentences as one."""
+        return self.vectors * np.sqrt(self.lengths[:, None], dtype=np.float32)
 
-    def cosine(self, other: "Passage") -> float:
-        one, two = (passage.side.mean(range(len(passage.side))) for passage in (self, other))
-        return round(min(float(one @ two), 1), 4)
+    def centred(self) -> "Passage":
+        """Return a copy without most of what all the vectors share, which is their language and their topic."""
+        mean = self.vectors.sum(axis=0) / (len(self) + CENTRING_PRIOR_COUNT)
+        return replace(self, vectors=unit_vectors(self.vectors - _CENTRING_STRENGTH * mean))
 
-
-def sentence_pairs(
-    passages: Mapping[str, Passage], settings: Settings
-) -> Iterator[tuple[dict[str, Passage], float | None, str]]:
-    """The parts of two texts that match, with their score and, if they are not to be kept, the reason."""
-    (first, one), (second, other) = passages.items()
-    scale = Scale(min(0.35, settings.min_score), (other.side.lengths.sum() + 50) / (one.side.lengths.sum() + 50))
-    lowest = STRICT_COSINE if settings.strict_sentences else settings.min_score
-    links = align_in_order(one.side, other.side, scale)
-    for link in links:
-        score = round(min(link.similarity, 1), 4)
-        fault = f"its score is not over {lowest:g}" if score <= lowest else ""
-        if settings.strict_sentences and len(link.source) + len(link.target) > 2:
-            fault = "not one to one"
-        yield {first: one[link.source], second: other[link.target]}, score, fault
-    for code, rival, spans in ((first, second, [k.source for k in links]), (second, first, [k.target for k in links])):
-        for index in sorted(set(range(len(passages[code].side))).difference(*spans)):
-            yield {code: passages[code][[index]]}, None, f"no {rival} sentence matches it"
+    def cosine(self, translation: "Passage") -> float:
+        """Return the cosine of two whole passages, rounded as scores are stored."""
+        first, second = (unit_vectors(passage.weighted_vectors.sum(axis=0)) for passage in (self, translation))
+        return round(min(float(first @ second), 1.0), SCORE_DECIMALS)

@@ -1,4 +1,7 @@
-"""What aligning an issue gives, before splits and duplicates are settled across issues."""
+"""The records that aligning an issue gives, before splits and duplicates are settled across issues.
+
+They are cached as JSON, so their field names are a stored format. Texts and token counts are keyed by language code.
+"""
 
 from dataclasses import dataclass
 
@@ -7,6 +10,8 @@ from sandarbha.corpus.align.units import Source
 
 @dataclass(frozen=True)
 class SentencePair:
+    """Sentences in two languages that translate each other, and their cosine."""
+
     texts: dict[str, str]
     tokens: dict[str, int]
     score: float
@@ -14,12 +19,14 @@ class SentencePair:
 
 @dataclass(frozen=True)
 class Row:
-    anchors: list[str]  # the first names the row
-    article: str
-    kind: str
+    """A group of paragraphs that translate each other, with one text for each language that has it."""
+
+    anchors: list[str]  # of all its units (see `Unit.anchor`); the first names the row
+    article: str  # the anchor of the group that opens its article
+    kind: str  # the `ParagraphKind` of most of its text
     texts: dict[str, str]
     tokens: dict[str, int]
-    scores: dict[str, float]  # by pair of languages, as "en-kn"
+    scores: dict[str, float]  # cosines, by pair of languages, as "en-kn"
     sources: list[Source]
     corrected: bool
     sentence_pairs: list[SentencePair]
@@ -27,8 +34,10 @@ class Row:
 
 @dataclass(frozen=True)
 class Rejection:
+    """Text that was left out of the corpus, and why."""
+
     anchor: str
-    table: str  # the one it would have been in
+    table: str  # the table that it would have been in
     reason: str
     texts: dict[str, str]
     sources: list[Source]
@@ -37,6 +46,8 @@ class Rejection:
 
 @dataclass(frozen=True)
 class AlignedIssue:
+    """All that became of one issue's text."""
+
     rows: list[Row]
     rejections: list[Rejection]
-    corrections_used: list[str]
+    corrections_used: list[str]  # the `origin` of each correction that found its paragraph

@@ -1,15 +1,14 @@
-"""Aligning two lists of segments in this process."""
+"""Aligning two lists of segments in this process, for `sandarbha align`. A segment is a line, usually a sentence."""
 
 import io
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from sandarbha import DEFAULT_ENCODER
-from sandarbha.corpus.align.boundaries import Text, refine
-from sandarbha.corpus.align.links import Side, align_in_order, measure
+from sandarbha.corpus.align.boundaries import refine_links
+from sandarbha.corpus.align.links import align_in_order, calibrate
+from sandarbha.corpus.align.passages import Passage
 from sandarbha.documents.sources.text import MAX_TEXT_BYTES
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location
@@ -28,7 +27,7 @@ class SegmentLink(NamedTuple):
     score: float
 
 
-def _check(name: str, segments: Sequence[str]) -> None:
+def _check_segments(name: str, segments: Sequence[str]) -> None:
     if not any(segment.strip() for segment in segments):
         raise UserError(f"{name}: holds no text. Give one segment a line.")
     if len(segments) > MAX_SEGMENTS:
@@ -41,42 +40,50 @@ def _check(name: str, segments: Sequence[str]) -> None:
             )
 
 
-def read_segments(file: str | os.PathLike[str]) -> list[str]:
-    place = Location.of(file)
+def read_segments(path: str | os.PathLike[str]) -> list[str]:
+    """Read a text file's lines, blank ones included. Raise UserError if they cannot be aligned."""
+    file = Location.of(path)
     # Not splitlines: a form feed or a Unicode line separator within a line would shift every later number.
-    segments = [line.removesuffix("\n") for line in io.StringIO(place.read_text(MAX_TEXT_BYTES).rstrip(), newline=None)]
-    _check(str(place), segments)
+    segments = [line.removesuffix("\n") for line in io.StringIO(file.read_text(MAX_TEXT_BYTES).rstrip(), newline=None)]
+    _check_segments(str(file), segments)
     return segments
 
 
-def _with_omissions(links: Iterable[SegmentLink], height: int, width: int) -> Iterator[SegmentLink]:
-    row = column = 0
-    for link in [*links, None]:
-        bottom, right = (link.source[-1], link.target[-1]) if link else (height - 1, width - 1)
-        yield from (SegmentLink([i], [], 0.0) for i in range(row, bottom + 1) if not link or i not in link.source)
-        yield from (SegmentLink([], [i], 0.0) for i in range(column, right + 1) if not link or i not in link.target)
-        if link:
-            yield link
-        row, column = bottom + 1, right + 1
+def _embed(encoder: Encoder, segments: Sequence[str]) -> tuple[list[int], Passage]:
+    """Return the indices of the segments that are not blank, and those segments as a passage."""
+    indices = [index for index, segment in enumerate(segments) if segment.strip()]
+    sentences = [" ".join(segments[index].split()) for index in indices]
+    return indices, Passage.of(sentences, *encoder.encode(sentences))
+
+
+def _with_unmatched(links: Iterable[SegmentLink], source_count: int, target_count: int) -> Iterator[SegmentLink]:
+    """Yield the links, each after a one-sided link for every segment that it passes over."""
+    next_source = next_target = 0
+    for link in links:
+        yield from (SegmentLink([i], [], 0.0) for i in range(next_source, link.source[-1]) if i not in link.source)
+        yield from (SegmentLink([], [i], 0.0) for i in range(next_target, link.target[-1]) if i not in link.target)
+        yield link
+        next_source, next_target = link.source[-1] + 1, link.target[-1] + 1
+    yield from (SegmentLink([i], [], 0.0) for i in range(next_source, source_count))
+    yield from (SegmentLink([], [i], 0.0) for i in range(next_target, target_count))
 
 
 def align_segments(source: Sequence[str], target: Sequence[str], model: str = DEFAULT_ENCODER) -> list[SegmentLink]:
-    """Links in order, which hold every segment once. Blank segments are never matched."""
-    _check("The source", source)
-    _check("The target", target)
-    found = find_model(model)
-    encoder = Encoder(found, choose_precision(found, has_gpu()), os.cpu_count() or 1)
-    numbers, sides, texts = [], [], []
-    for segments in (source, target):
-        numbers.append([number for number, segment in enumerate(segments) if segment.strip()])
-        sentences = [" ".join(segments[number].split()) for number in numbers[-1]]
-        sides.append(Side.of(sentences, encoder.encode(sentences)[0]))
-        texts.append(Text(sentences, sides[-1].centred()))
-    one, other = texts
-    scale = measure(one.side, other.side)
+    """Link the segments of a text and its translation, in order.
+
+    Every segment is in exactly one link. Blank segments are never matched. `model` names the sentence encoder.
+    """
+    _check_segments("The source", source)
+    _check_segments("The target", target)
+    model_ref = find_model(model)
+    encoder = Encoder(model_ref, choose_precision(model_ref, has_gpu()), os.cpu_count() or 1)
+    source_indices, source_passage = _embed(encoder, source)
+    target_indices, target_passage = _embed(encoder, target)
+    centred = source_passage.centred(), target_passage.centred()
+    scorer = calibrate(*centred)
     links = []
-    for link in refine(one, other, align_in_order(one.side, other.side, scale), scale, encoder.encode_tokens):
-        score = np.clip(sides[0].mean(link.source) @ sides[1].mean(link.target), -1, 1)
-        rows, columns = [numbers[0][i] for i in link.source], [numbers[1][i] for i in link.target]
-        links.append(SegmentLink(rows, columns, round(float(score), 4)))
-    return list(_with_omissions(links, len(source), len(target)))
+    for link in refine_links(*centred, align_in_order(*centred, scorer), scorer, encoder):
+        score = source_passage[link.source].cosine(target_passage[link.target])
+        rows, columns = [source_indices[i] for i in link.source], [target_indices[i] for i in link.target]
+        links.append(SegmentLink(rows, columns, score))
+    return list(_with_unmatched(links, len(source), len(target)))

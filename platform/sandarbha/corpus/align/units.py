@@ -1,4 +1,9 @@
-"""An edition's paragraphs as alignment takes them: cut into sentences, each tied to its file and position."""
+"""Cutting an edition into units, the smallest pieces of text that alignment puts into a row.
+
+A unit is usually a paragraph. A paragraph is cut where a column or page ended with a sentence, and one that is too
+long to be a real paragraph is cut into its sentences: alignment can join units, but never part one.
+These records are cached as JSON, so their field names are a stored format.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,10 +15,15 @@ from sandarbha.text.sentences import sentence_spans
 
 # A longer paragraph is text that has lost its breaks. Its sentences stand alone, and other editions regroup them.
 MAX_PARAGRAPH_SENTENCES = 40
+# Anchors are in row ids and in people's corrections, so these two must not change.
+ANCHOR_HASH_DIGITS = 10
+_ANCHOR_COLUMNS, _ANCHOR_ROWS = 20, 100  # a grid over the page, coarse enough to hide small shifts of a box
 
 
 @dataclass(frozen=True)
 class Source:
+    """Where a text came from: a page (from 1) and a box on it, or a line of a text file or a row of a table."""
+
     language: str
     file: str
     page: int | None
@@ -23,69 +33,80 @@ class Source:
 
 @dataclass(frozen=True)
 class Unit:
+    """A paragraph, or a part of one, with its sentences and its place in the input."""
+
     text: str
-    spans: list[tuple[int, int]]
+    spans: list[tuple[int, int]]  # where each sentence starts and ends in `text`
     kind: ParagraphKind
     sources: list[Source]
-    anchor: str  # its file's hash and its position, which better OCR leaves as they are
+    anchor: str  # a name from its language, file hash and position, as en-3f9a1c20de-p3x1y42, which better OCR keeps
     opens_article: bool = False
-    is_fragment: bool = False  # one sentence of a paragraph without breaks
+    is_fragment: bool = False  # one sentence of a paragraph that is too long
     runs_on: bool = False  # by the layout, the next unit is the rest of its paragraph
 
 
 @dataclass(frozen=True)
 class EditionText:
+    """All the text of one edition, in reading order."""
+
     language: str
     units: list[Unit]
-    set_aside: list[tuple[Unit, str]]
-    chunks: list[str] = field(default_factory=list)
-    methods: dict[str, int] = field(default_factory=dict)
+    set_aside: list[tuple[Unit, str]]  # text that is not aligned, such as page numbers, each with the reason
+    chunks: list[str] = field(default_factory=list)  # the cache's names for its sentences, to embed them by
+    methods: dict[str, int] = field(default_factory=dict)  # counts of pages, by how and why they were read
 
     def sentences(self) -> list[str]:
+        """List the sentences of all the units, in order."""
         return [unit.text[start:end] for unit in self.units for start, end in unit.spans]
 
 
-def _pieces(paragraph: Paragraph, spans: list[tuple[int, int]]) -> Iterator[Paragraph]:
-    """Cut where a column ends with a sentence. It may end the paragraph too, and the other editions can say."""
-    text, first, start = paragraph.text, 0, 0
-    for number, seam in enumerate(paragraph.seams, 1):
-        if seam > start and any(seam == begin for begin, _ in spans):
-            yield Paragraph(text[start : seam - 1], paragraph.kind, paragraph.places[first:number])
-            first, start = number, seam
-    yield replace(paragraph, text=text[start:], places=paragraph.places[first:])
+def _cut_at_seams(paragraph: Paragraph, spans: list[tuple[int, int]]) -> Iterator[Paragraph]:
+    """Cut a paragraph wherever a new column starts with a new sentence. The other editions decide whether to rejoin."""
+    start = first_place = 0
+    for next_place, seam in enumerate(paragraph.seams, 1):
+        if seam > start and any(seam == sentence_start for sentence_start, _ in spans):
+            yield Paragraph(paragraph.text[start : seam - 1], paragraph.kind, paragraph.places[first_place:next_place])
+            start, first_place = seam, next_place
+    yield replace(paragraph, text=paragraph.text[start:], places=paragraph.places[first_place:])
 
 
 def cut_into_units(
     document: Document, language: str, origins: Sequence[tuple[str, str, int]], keep_whole: bool
 ) -> EditionText:
-    """`origins` has the file, its hash and the page's own number, for each page of the document."""
-    taken: Counter[str] = Counter()
+    """Turn a document's paragraphs into units. With `keep_whole`, as for a table's cells, each stays as it is.
 
-    def unit(paragraph: Paragraph, text: str, spans: list[tuple[int, int]], is_fragment: bool = False) -> Unit:
-        sources = []
-        for place in paragraph.places:
-            file, _, page = origins[(place.page or 1) - 1]
-            sources.append(Source(language, file, page or None, place.line, place.box))
-        first, sha256 = sources[0], origins[(paragraph.places[0].page or 1) - 1][1]
-        position = f"p{first.page}" if first.page else f"l{first.line}"
+    `origins` has, for each page of the document, its file, that file's SHA-256, and its number in that file.
+    A text file counts as one page, with the number 0.
+    """
+    anchor_counts: Counter[str] = Counter()
+
+    def make_unit(paragraph: Paragraph, spans: list[tuple[int, int]], is_fragment: bool = False) -> Unit:
+        sources, hashes = [], []
+        for position in paragraph.places:
+            file, sha256, page = origins[(position.page or 1) - 1]
+            sources.append(Source(language, file, page or None, position.line, position.box))
+            hashes.append(sha256)
+        first = sources[0]
+        anchor = f"{language}-{hashes[0][:ANCHOR_HASH_DIGITS]}-"
+        anchor += f"p{first.page}" if first.page else f"l{first.line}"
         if first.box:
-            position += f"x{round(first.box.left * 20)}y{round(first.box.top * 100)}"
-        anchor = f"{language}-{sha256[:10]}-{position}"
-        taken[anchor] += 1
-        is_first = taken[anchor] == 1
-        opens = paragraph.opens_article and (is_first or not is_fragment)
-        anchor += "" if is_first else f"n{taken[anchor]}"
-        return Unit(text, spans, paragraph.kind, sources, anchor, opens, is_fragment)
+            anchor += f"x{round(first.box.left * _ANCHOR_COLUMNS)}y{round(first.box.top * _ANCHOR_ROWS)}"
+        anchor_counts[anchor] += 1
+        is_repeat = anchor_counts[anchor] > 1
+        anchor += f"n{anchor_counts[anchor]}" if is_repeat else ""
+        opens_article = paragraph.opens_article and not (is_fragment and is_repeat)
+        return Unit(paragraph.text, spans, paragraph.kind, sources, anchor, opens_article, is_fragment)
 
     units, set_aside = [], []
     for paragraph in document.paragraphs:
-        text, spans = paragraph.text, sentence_spans(paragraph.text)
-        if not keep_whole and not match_key(text):
-            set_aside.append((unit(paragraph, text, []), "it has no words"))
+        spans = sentence_spans(paragraph.text)
+        if not keep_whole and not match_key(paragraph.text):
+            set_aside.append((make_unit(paragraph, []), "it has no words"))
         elif keep_whole or len(spans) <= MAX_PARAGRAPH_SENTENCES:
-            *starts, last = (unit(own, own.text, sentence_spans(own.text)) for own in _pieces(paragraph, spans))
-            units += [*(replace(start, runs_on=True) for start in starts), last]
+            *parts, last = (make_unit(part, sentence_spans(part.text)) for part in _cut_at_seams(paragraph, spans))
+            units += [*(replace(part, runs_on=True) for part in parts), last]
         else:
-            units += [unit(paragraph, text[start:end], [(0, end - start)], is_fragment=True) for start, end in spans]
-    set_aside += [(unit(paragraph, paragraph.text, []), reason) for paragraph, reason in document.set_aside]
+            sentences = (replace(paragraph, text=paragraph.text[start:end]) for start, end in spans)
+            units += [make_unit(sentence, [(0, len(sentence.text))], is_fragment=True) for sentence in sentences]
+    set_aside += [(make_unit(paragraph, []), reason) for paragraph, reason in document.set_aside]
     return EditionText(language, units, set_aside)

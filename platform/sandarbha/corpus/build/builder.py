@@ -1,23 +1,22 @@
-"""Building a corpus from files."""
+"""Building a corpus from files: plan the issues, run the stages on Ray, then write the tables, manifest and report."""
 
 import json
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import asdict
-from typing import Any
 
 from sandarbha import __version__
 from sandarbha.corpus.align.rows import AlignedIssue
-from sandarbha.corpus.build.cache import Work
-from sandarbha.corpus.build.editions import EditionRef
-from sandarbha.corpus.build.stages import IssueRef, Models, align_issues, read_editions, refer_to_issue
-from sandarbha.corpus.dataset.corrections import Correction, corrections_for
+from sandarbha.corpus.build.cache import BuildCache
+from sandarbha.corpus.build.stages import BuildStages, IssueRef, Models
+from sandarbha.corpus.build.worker_deaths import reset_death_counts
+from sandarbha.corpus.dataset.corrections import Correction, load_corrections
 from sandarbha.corpus.dataset.tables import FORMAT_VERSION, KIND, REPORT, Corpus
-from sandarbha.corpus.dataset.writer import Publisher
-from sandarbha.corpus.inputs.plan import PathLike, plan_build
+from sandarbha.corpus.dataset.writer import TableWriter
+from sandarbha.corpus.inputs.plan import BuildPlan, PathLike, plan_build
 from sandarbha.corpus.review.report import render_report
-from sandarbha.corpus.review.thumbnails import draw_pages
+from sandarbha.corpus.review.thumbnails import draw_thumbnails
 from sandarbha.corpus.settings import Settings
 from sandarbha.documents.reader import get_engine
 from sandarbha.errors import UserError
@@ -33,62 +32,65 @@ from sandarbha.runtime.stages import StageRunner
 from sandarbha.text.languages import sort_language_codes
 
 
-def _problems(name: str, refs: Sequence[EditionRef]) -> list[str]:
-    problems = [ref.problem for ref in refs if ref.problem]
-    for ref in refs:
-        failed = [] if ref.problem else [page for page in ref.pages if page.key in ref.failures]
-        problems += [f"{page.file}, page {page.number}: was not read: {ref.failures[page.key]}." for page in failed]
-    if len(usable := [ref for ref in refs if not ref.problem]) == 1:
-        problems.append(f"{usable[0].edition.files[0]}: was skipped, as no other edition of {name!r} could be read.")
-    return problems
-
-
-def _inputs(issues: Sequence[IssueRef]) -> list[dict[str, str]]:
-    return [
-        {"issue": issue.name, "language": ref.edition.language, "file": str(file), "sha256": sha256}
-        for issue in issues
-        for ref in issue.editions
-        for file, sha256 in zip(ref.edition.files, ref.hashes, strict=True)
-    ]
+def _read_issues(stages: BuildStages, plan: BuildPlan, corrections: Sequence[Correction]) -> list[IssueRef]:
+    """Read the plan's files, and return the issues that can be aligned. Add what went wrong to `plan.problems`."""
+    issues = []
+    for issue, refs in zip(plan.issues, stages.read_editions(plan.issues), strict=True):
+        usable = [ref for ref in refs if not ref.problem]
+        plan.problems += [ref.problem for ref in refs if ref.problem]
+        failures = [(page, ref.failures[page.key]) for ref in usable for page in ref.pages if page.key in ref.failures]
+        plan.problems += [f"{page.file}, page {page.number}: was not read: {cause}." for page, cause in failures]
+        if len(usable) > 1:
+            issues.append(stages.prepare_issue(issue.name, usable, corrections))
+        elif usable:
+            file = usable[0].edition.files[0]
+            plan.problems.append(f"{file}: was skipped, as no other edition of {issue.name!r} could be read.")
+    return issues
 
 
 def _publish(
-    folder: Location, work: Work, issues: Sequence[IssueRef], corrections: Sequence[Correction], facts: dict[str, Any]
+    folder: Location, stages: BuildStages, plan: BuildPlan, issues: Sequence[IssueRef], corrections: list[Correction]
 ) -> Corpus:
+    """Write the aligned issues as tables, then the manifest that makes them the corpus, and then the report."""
     editions = [ref for issue in issues for ref in issue.editions]
-    languages = sort_language_codes(
-        {ref.edition.language for ref in editions} | {fix.language or "" for fix in corrections}
-    )
-    used, problems = set(), list(facts["problems"])
-    with closing(Publisher(folder, languages)) as publisher:
+    codes = {ref.edition.language for ref in editions} | {correction.language or "" for correction in corrections}
+    languages = sort_language_codes(codes)
+    corrections_used = set()
+    with closing(TableWriter(folder, languages)) as writer:
         for issue in issues:
-            aligned = work.get(issue.key, AlignedIssue)
-            publisher.add(issue.name, aligned)
-            used.update(aligned.corrections_used)
+            aligned = stages.cache.get_record(issue.key, AlignedIssue)
+            writer.add_issue(issue.name, aligned)
+            corrections_used.update(aligned.corrections_used)
             if not aligned.rows and not aligned.corrections_used:
-                problems.append(
+                plan.problems.append(
                     f"{issue.editions[0].edition.files[0]}: gave no rows. Check that the editions of {issue.name!r} "
                     "are translations of each other. If they are, try a lower --min-score or another --model."
                 )
-    problems += [
-        f"{folder}/{fix.place}: no paragraph has the id {fix.id!r}. Find it in the report, or remove it."
-        for fix in corrections
-        if fix.place not in used
+    plan.problems += [
+        f"{folder}/{correction.origin}: no paragraph has the id {correction.id!r}. Find it in the report, or remove it."
+        for correction in corrections
+        if correction.origin not in corrections_used
     ]
     manifest = {
         "kind": KIND,
         "format_version": FORMAT_VERSION,
         "sandarbha": __version__,
-        **facts,
-        "problems": problems,
+        **config_without_credentials({"config": asdict(stages.settings), "models": asdict(stages.models)}),
+        "problems": plan.problems,
+        "ignored": plan.ignored,
         "languages": languages,
-        "inputs": _inputs(issues),
+        "inputs": [
+            {"issue": issue.name, "language": ref.edition.language, "file": str(file), "sha256": sha256}
+            for issue in issues
+            for ref in issue.editions
+            for file, sha256 in zip(ref.edition.files, ref.hashes, strict=True)
+        ],
         "pages": dict(sum((Counter(ref.methods) for ref in editions), Counter[str]())),
-        "counts": publisher.counts,
-        "shards": publisher.shards,
+        "counts": writer.counts,
+        "shards": writer.shards,
     }
-    corpus = Corpus(folder, json.loads(json.dumps(manifest)))
-    report = render_report(corpus, draw_pages(work, editions))
+    corpus = Corpus(folder, json.loads(json.dumps(manifest)))  # as `Corpus.open` would read it
+    report = render_report(corpus, draw_thumbnails(stages.cache, editions))
     write_manifest(folder, manifest)
     (folder / REPORT).write(report.encode())
     return corpus
@@ -104,9 +106,15 @@ def build_corpus(
     cpus: int | None = None,
     gpus: int | None = None,
 ) -> Corpus:
-    """Build what can be built; `Corpus.problems` lists the rest. Raises UserError if nothing can."""
-    settings, folder, plan = settings or Settings(), Location.of(out), plan_build(inputs, listing)
-    get_engine(settings.engine)
+    """Build an aligned corpus in the folder `out`, from files and folders of parallel editions, and return it.
+
+    `listing` is a CSV that groups files (see `plan_build`), and `corrections` a CSV of fixes. Building in the same
+    folder again reuses finished work. It runs on this program's Ray, else the one at RAY_ADDRESS, else a private one.
+    What cannot be built is skipped and listed in `Corpus.problems`. UserError is raised if nothing can be.
+    """
+    settings = settings or Settings()
+    folder, plan = Location.of(out), plan_build(inputs, listing)
+    get_engine(settings.engine)  # like the models below, it is tried here so that a mistake shows before Ray starts
     if not plan.issues:
         raise UserError("\n".join(plan.problems or plan.ignored) or "No input was given. Name some files or folders.")
     encoder = find_model(settings.model)
@@ -115,21 +123,17 @@ def build_corpus(
         token_counter(tokenizer)
     with claim_folder(folder, KIND):
         if (folder / MANIFEST).is_file():
-            read_manifest(folder, KIND, FORMAT_VERSION)
-        fixes, work = corrections_for(folder, Location.of(corrections) if corrections else None), Work(folder / "work")
-        work.forget_tries()
+            read_manifest(folder, KIND, FORMAT_VERSION)  # refuses a corpus in a newer format
+        all_corrections = load_corrections(folder, Location.of(corrections) if corrections else None)
+        cache = BuildCache(folder / "work")
+        reset_death_counts(cache.folder)
         with ray_session(cpus):
-            stages = StageRunner.for_cluster(cpus, gpus)
+            runner = StageRunner.for_cluster(cpus, gpus)
             files = (file.uri for issue in plan.issues for edition in issue.editions for file in edition.files)
-            require_shared_paths([*files, *(own.source for own in (encoder, tokenizer) if own)], folder.uri)
-            models = Models(encoder, choose_precision(encoder, gpu=stages.gpus > 0), tokenizer)
-            issues, problems = [], list(plan.problems)
-            for issue, refs in zip(plan.issues, read_editions(stages, work, settings, plan.issues), strict=True):
-                problems += _problems(issue.name, refs)
-                if len(usable := [ref for ref in refs if not ref.problem]) > 1:
-                    issues.append(refer_to_issue(work, settings, models, issue.name, usable, fixes))
-            if not issues:
-                raise UserError("\n".join(problems))
-            align_issues(stages, work, settings, models, issues)
-        used = config_without_credentials({"config": asdict(settings), "models": asdict(models)})
-        return _publish(folder, work, issues, fixes, used | {"problems": problems, "ignored": plan.ignored})
+            require_shared_paths([*files, *(model.source for model in (encoder, tokenizer) if model)], folder.uri)
+            models = Models(encoder, choose_precision(encoder, gpu=runner.gpus > 0), tokenizer)
+            stages = BuildStages(runner, cache, settings, models)
+            if not (issues := _read_issues(stages, plan, all_corrections)):
+                raise UserError("\n".join(plan.problems))
+            stages.align_issues(issues)
+        return _publish(folder, stages, plan, issues, all_corrections)

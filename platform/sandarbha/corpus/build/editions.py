@@ -1,4 +1,7 @@
-"""The steps from an edition's files to its stored sentences. Each takes and returns references, never text."""
+"""The tasks that take an edition from its files to its cached sentences: `open_edition`, `store_page`, `store_text`.
+
+They run on Ray's workers. Each takes and returns small references, and leaves the text itself in the cache.
+"""
 
 import hashlib
 from collections import Counter
@@ -6,7 +9,8 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from sandarbha.corpus.align.units import EditionText, cut_into_units
-from sandarbha.corpus.build.cache import Work, WorkerDeathError
+from sandarbha.corpus.build.cache import BuildCache
+from sandarbha.corpus.build.worker_deaths import WorkerDeathError, counting_deaths
 from sandarbha.corpus.inputs.aligned_tables import read_column
 from sandarbha.corpus.inputs.plan import Edition
 from sandarbha.corpus.settings import Settings
@@ -23,81 +27,81 @@ from sandarbha.files.location import Location
 from sandarbha.text.languages import LANGUAGES
 
 READER_VERSION = 2  # raise it when reading gives other results, so that stored pages are read again
-MAX_SENTENCES = 200_000
+MAX_SENTENCES = 200_000  # in one edition, all of whose embeddings are in memory while its issue is aligned
 
 
 @dataclass(frozen=True)
 class PageRef:
+    """One page of a PDF or an image file."""
+
     file: Location
-    sha256: str
-    number: int
+    sha256: str  # of the file
+    number: int  # in the file, from 1
     language: str
-    key: str
+    key: str  # of its `Page` in the cache
 
 
 @dataclass(frozen=True)
 class EditionRef:
-    """An edition on its way through the build. With a `problem`, it goes no further."""
+    """An edition on its way through the build, which each task fills in further."""
 
     edition: Edition
-    problem: str = ""
-    hashes: tuple[str, ...] = ()
+    problem: str = ""  # if set, the message for why it goes no further
+    hashes: tuple[str, ...] = ()  # the SHA-256 of each file
     pages: tuple[PageRef, ...] = ()
-    unread: tuple[PageRef, ...] = ()
-    failures: dict[str, str] = field(default_factory=dict)  # by page key
-    key: str = ""
+    unread: tuple[PageRef, ...] = ()  # the pages that are not in the cache yet
+    failures: dict[str, str] = field(default_factory=dict)  # why pages could not be read, by their keys
+    key: str = ""  # of its `EditionText` in the cache; the next two fields are copied from that
     chunks: tuple[str, ...] = ()
-    methods: dict[str, int] = field(default_factory=dict)  # pages, by how and why they were read
+    methods: dict[str, int] = field(default_factory=dict)
 
 
 @lru_cache(maxsize=1)
-def opened(file: Location, sha256: str) -> PageFile:
+def open_unchanged(file: Location, sha256: str) -> PageFile:
+    """Open a file of pages, checking its hash. The last one stays open, since the next page is usually in it too."""
     data = file.read(MAX_FILE_BYTES)
     if hashlib.sha256(data).hexdigest() != sha256:
         raise UserError(f"{file}: changed during the build. Build again.")
     return open_pages(file, data)
 
 
-def _inspect(work: Work, settings: Settings, edition: Edition) -> EditionRef:
+def _list_pages(cache: BuildCache, settings: Settings, edition: Edition) -> EditionRef:
     hashes, pages = [], []
     for file in edition.files:
         data = file.read(MAX_FILE_BYTES)
-        hashes.append(hashlib.sha256(data).hexdigest())
+        hashes.append(sha256 := hashlib.sha256(data).hexdigest())
         if file.suffix in PAGE_SUFFIXES:
-            count = open_pages(file, data).page_count
+            numbers = range(1, open_pages(file, data).page_count + 1)
             try:
                 engine = get_engine(settings.engine).signature(LANGUAGES[edition.language])
             except UserError as error:
                 raise UserError(f"{file}: {error}") from error
-            folder = digest(hashes[-1], edition.language, engine, settings.force_ocr, READER_VERSION)
-            pages += [
-                PageRef(file, hashes[-1], n, edition.language, f"pages/{folder}/{n}") for n in range(1, count + 1)
-            ]
-    unread = tuple(page for page in pages if not work.has(page.key))
-    ref = EditionRef(edition, hashes=tuple(hashes), pages=tuple(pages), unread=unread)
-    return ref if unread else store_text(work, ref)
+            folder = digest(sha256, edition.language, engine, settings.force_ocr, READER_VERSION)
+            pages += [PageRef(file, sha256, number, edition.language, f"pages/{folder}/{number}") for number in numbers]
+    unread = tuple(page for page in pages if page.key not in cache)
+    return EditionRef(edition, hashes=tuple(hashes), pages=tuple(pages), unread=unread)
 
 
-def inspect(work: Work, settings: Settings, edition: Edition) -> EditionRef:
-    """Open an edition and list its unread pages. One that has none is finished here."""
+def open_edition(cache: BuildCache, settings: Settings, edition: Edition) -> EditionRef:
+    """Hash an edition's files and list its pages. If none is left to read, go straight on to `store_text`."""
     try:
-        return work.guarded(repr(edition), lambda: _inspect(work, settings, edition))
+        with counting_deaths(cache.folder, repr(edition)):
+            ref = _list_pages(cache, settings, edition)
+            return ref if ref.unread else store_text(cache, ref)
     except UserError as error:
         return EditionRef(edition, str(error))
     except WorkerDeathError as error:
         return EditionRef(edition, f"{edition.files[0]}: {error}.")
 
 
-def store_page(work: Work, settings: Settings, page: PageRef) -> str:
-    """Read and keep one page. Returns why that failed, if it did: a failure is not kept, so a rerun tries again."""
-
-    def read() -> Page:
-        engine, language = get_engine(settings.engine), LANGUAGES[page.language]
-        return read_page(opened(page.file, page.sha256), page.number, language, engine, not settings.force_ocr)
-
+def store_page(cache: BuildCache, settings: Settings, ref: PageRef) -> str:
+    """Read one page into the cache. Return why that failed, or "". A failure is not cached, so a rerun tries again."""
     try:
-        if not work.has(page.key):
-            work.put(page.key, work.guarded(f"{page.file} {page.key}", read))
+        if ref.key not in cache:
+            with counting_deaths(cache.folder, f"{ref.file} {ref.key}"):
+                engine, file = get_engine(settings.engine), open_unchanged(ref.file, ref.sha256)
+                page = read_page(file, ref.number, LANGUAGES[ref.language], engine, not settings.force_ocr)
+            cache.put_record(ref.key, page)
     except (PageError, WorkerDeathError) as error:
         return str(error)
     except UserError:
@@ -107,49 +111,44 @@ def store_page(work: Work, settings: Settings, page: PageRef) -> str:
     return ""
 
 
-def _document(work: Work, ref: EditionRef) -> tuple[Document, list[Page]]:
+def _read_document(cache: BuildCache, ref: EditionRef) -> tuple[Document, list[Page]]:
+    """Return an edition's paragraphs, and its pages if it has any. Raise UserError if it is empty or mislabelled."""
+    file, code = ref.edition.files[0], ref.edition.language
+    pages = []
+    for number, key in enumerate((page.key for page in ref.pages), 1):  # numbered through all the edition's files
+        cause = ref.failures.get(key)
+        pages.append(Page(number, "failed", cause) if cause else replace(cache.get_record(key, Page), number=number))
     if ref.edition.is_table:
-        return read_column(ref.edition.files[0], ref.edition.language), []
-    if not ref.pages:
-        return read_text_file(ref.edition.files[0]), []
-    pages = [
-        Page(number, "failed", ref.failures[page.key])
-        if page.key in ref.failures
-        else replace(work.get(page.key, Page), number=number)
-        for number, page in enumerate(ref.pages, 1)
-    ]
-    return assemble(pages), pages
-
-
-def _check(ref: EditionRef, document: Document, pages: list[Page]) -> None:
-    file, language = ref.edition.files[0], LANGUAGES[ref.edition.language]
-    if doubt := language_problem(document, pages, language):
-        raise UserError(f"{file}: {doubt}. Rename it for its real language, or scan it better.")
+        document = read_column(file, code)
+    elif pages:
+        document = assemble(pages)
+    else:
+        document = read_text_file(file)
+    if problem := language_problem(document, pages, LANGUAGES[code]):
+        raise UserError(f"{file}: {problem}. Rename it for its real language, or scan it better.")
     if not document.paragraphs:
         cause = next(iter(ref.failures.values()), "check that it is the right file")
         raise UserError(f"{file}: no text was read from it; {cause}.")
+    return document, pages
 
 
-def store_text(work: Work, ref: EditionRef) -> EditionRef:
-    """Put an edition's pages together, check its language, and keep its paragraphs and sentences."""
+def store_text(cache: BuildCache, ref: EditionRef) -> EditionRef:
+    """Put an edition's pages together, check its language, and cache its units and their sentences."""
     edition = ref.edition
-    names = [str(file) for file in edition.files]
-    key = "editions/" + digest(
-        names, ref.hashes, edition.language, [p.key for p in ref.pages], ref.failures, READER_VERSION
-    )
-    if work.has(key):
-        text = work.get(key, EditionText)
+    paths, page_keys = [str(file) for file in edition.files], [page.key for page in ref.pages]
+    key = "editions/" + digest(paths, ref.hashes, edition.language, page_keys, ref.failures, READER_VERSION)
+    if key in cache:
+        text = cache.get_record(key, EditionText)
     else:
         try:
-            document, pages = _document(work, ref)
-            _check(ref, document, pages)
+            document, pages = _read_document(cache, ref)
         except UserError as error:
             return replace(ref, problem=str(error))
-        origins = [(str(page.file), page.sha256, page.number) for page in ref.pages] or [(names[0], ref.hashes[0], 0)]
+        origins = [(str(page.file), page.sha256, page.number) for page in ref.pages] or [(paths[0], ref.hashes[0], 0)]
         text = cut_into_units(document, edition.language, origins, keep_whole=edition.is_table)
         if len(sentences := text.sentences()) > MAX_SENTENCES:
-            return replace(ref, problem=f"{names[0]}: has over {MAX_SENTENCES:,} sentences. Split it into issues.")
+            return replace(ref, problem=f"{paths[0]}: has over {MAX_SENTENCES:,} sentences. Split it into issues.")
         methods = Counter(f"{page.method}: {page.reason}" if page.reason else page.method for page in pages)
-        text = replace(text, chunks=work.put_chunks(sentences), methods=dict(methods))
-        work.put(key, text)
+        text = replace(text, chunks=cache.put_chunks(sentences), methods=dict(methods))
+        cache.put_record(key, text)
     return replace(ref, key=key, chunks=tuple(text.chunks), methods=text.methods, unread=())

@@ -1,14 +1,16 @@
-"""The build's stages on Ray Data: files, pages, editions, sentences, issues."""
+"""The build's stages on Ray Data: open files, read pages, join pages, embed sentences, align issues.
+
+Each stage maps a task over small references, and skips what the cache already holds.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from sandarbha.corpus.align.issue_aligner import IssueAligner
-from sandarbha.corpus.align.passages import Passage
-from sandarbha.corpus.align.units import EditionText
-from sandarbha.corpus.build.cache import Work
-from sandarbha.corpus.build.editions import EditionRef, inspect, store_page, store_text
+from sandarbha.corpus.align.units import ANCHOR_HASH_DIGITS, EditionText
+from sandarbha.corpus.build.cache import BuildCache
+from sandarbha.corpus.build.editions import EditionRef, open_edition, store_page, store_text
 from sandarbha.corpus.dataset.corrections import Correction
 from sandarbha.corpus.inputs.plan import Issue
 from sandarbha.corpus.settings import Settings
@@ -24,12 +26,15 @@ ALIGNER_VERSION = 1  # raise it when alignment gives other results, so that stor
 
 @dataclass(frozen=True)
 class Models:
+    """The models that a build uses, as its manifest records them."""
+
     encoder: ModelRef
     precision: Precision
-    tokenizer: ModelRef | None
+    tokenizer: ModelRef | None  # counts tokens in the encoder's stead
 
     @property
-    def key(self) -> str:
+    def encoder_key(self) -> str:
+        """A digest of all that decides an embedding."""
         return digest(self.encoder, self.precision)
 
     def key_text(self) -> str:
@@ -39,68 +44,73 @@ class Models:
 
 @dataclass(frozen=True)
 class IssueRef:
+    """An issue that is ready to align: two or more of its editions were read."""
+
     name: str
     editions: list[EditionRef]
-    corrections: list[tuple[Correction, list[str]]]  # each with the chunks of its text
-    key: str
+    corrections: dict[Correction, list[str]]  # each with the chunks of its text
+    key: str  # of its `AlignedIssue` in the cache
 
 
-def read_editions(
-    stages: StageRunner, work: Work, settings: Settings, issues: Sequence[Issue]
-) -> list[list[EditionRef]]:
-    editions = [edition for issue in issues for edition in issue.editions]
-    refs = stages.map("Opening files", partial(inspect, work, settings), editions)
-    pages = list({page.key: page for ref in refs for page in ref.unread}.values())
-    outcomes = stages.map("Reading pages", partial(store_page, work, settings), pages)
-    failed = {page.key: outcome for page, outcome in zip(pages, outcomes, strict=True) if outcome}
-    waiting = [
-        replace(ref, failures={page.key: failed[page.key] for page in ref.unread if page.key in failed})
-        for ref in refs
-        if ref.unread
-    ]
-    finished = {ref.edition: ref for ref in refs + stages.map("Joining pages", partial(store_text, work), waiting)}
-    return [[finished[edition] for edition in issue.editions] for issue in issues]
+@dataclass(frozen=True)
+class BuildStages:
+    """The stages of one build. Public methods run in the driver, and private ones on Ray's workers."""
 
+    runner: StageRunner
+    cache: BuildCache
+    settings: Settings
+    models: Models
 
-def _load_embedder(work: Work, models: Models) -> Callable[[str], None]:
-    encoder = Encoder(models.encoder.on_this_node(), models.precision)
-    return lambda chunk: work.put_vectors(models.key, chunk, *encoder.encode(work.get(f"sentences/{chunk}", list)))
+    def read_editions(self, issues: Sequence[Issue]) -> list[list[EditionRef]]:
+        """Read every edition into the cache. Return each issue's editions, including those that have a `problem`."""
+        editions = [edition for issue in issues for edition in issue.editions]
+        refs = self.runner.map("Opening files", partial(open_edition, self.cache, self.settings), editions)
+        pages = {page.key: page for ref in refs for page in ref.unread}
+        errors = self.runner.map("Reading pages", partial(store_page, self.cache, self.settings), list(pages.values()))
+        failures = {key: error for key, error in zip(pages, errors, strict=True) if error}
+        unjoined = [
+            replace(ref, failures={page.key: failures[page.key] for page in ref.unread if page.key in failures})
+            for ref in refs
+            if ref.unread
+        ]
+        joined = self.runner.map("Joining pages", partial(store_text, self.cache), unjoined)
+        latest = {ref.edition: ref for ref in refs + joined}
+        return [[latest[edition] for edition in issue.editions] for issue in issues]
 
+    def prepare_issue(self, name: str, editions: list[EditionRef], corrections: Sequence[Correction]) -> IssueRef:
+        """Pick the corrections whose anchors are in an issue's files, and cache their sentences for embedding."""
+        files = {f"{ref.edition.language}-{sha256[:ANCHOR_HASH_DIGITS]}" for ref in editions for sha256 in ref.hashes}
+        corrections = [correction for correction in corrections if correction.anchor.rpartition("-")[0] in files]
+        key = digest([ref.key for ref in editions], corrections, self.settings, self.models, ALIGNER_VERSION)
+        chunks = {fix: self.cache.put_chunks(split_sentences(fix.text or "")) for fix in corrections}
+        return IssueRef(name, editions, chunks, f"issues/{key}")
 
-def _align(work: Work, settings: Settings, models: Models, issue: IssueRef) -> None:
-    def passage(sentences: list[str], chunks: Sequence[str]) -> Passage:
-        return Passage.of(sentences, *work.get_vectors(models.key, chunks))
+    def align_issues(self, issues: Sequence[IssueRef]) -> None:
+        """Embed and align the issues that are not in the cache yet, and put them there."""
+        unaligned = [issue for issue in issues if issue.key not in self.cache]
+        editions = [edition for issue in unaligned for edition in issue.editions]
+        # An edition's last chunk is its smallest. With those at the end, the workers finish together.
+        chunks = [chunk for edition in editions for chunk in edition.chunks[:-1]]
+        chunks += [chunk for edition in editions for chunk in edition.chunks[-1:]]
+        chunks += [chunk for issue in unaligned for fix_chunks in issue.corrections.values() for chunk in fix_chunks]
+        embedded = set(self.cache.vectors(self.models.encoder_key).keys())
+        unembedded = [chunk for chunk in dict.fromkeys(chunks) if chunk not in embedded]
+        self.runner.map_with_model("Embedding sentences", self._load_embedder, unembedded)
+        self.runner.map("Aligning issues", self._align, unaligned)
 
-    texts = [work.get(edition.key, EditionText) for edition in issue.editions]
-    aligner = IssueAligner(
-        [(text, passage(text.sentences(), text.chunks)) for text in texts],
-        [(fix, passage(split_sentences(fix.text), chunks) if fix.text else None) for fix, chunks in issue.corrections],
-        settings,
-        token_counter(models.tokenizer.on_this_node()) if models.tokenizer else None,
-    )
-    work.put(issue.key, aligner.align(is_aligned=issue.editions[0].edition.is_table))
+    def _load_embedder(self) -> Callable[[str], None]:
+        """Load the encoder, and return the task that embeds one chunk with it."""
+        encoder, key = Encoder(self.models.encoder.on_this_node(), self.models.precision), self.models.encoder_key
+        return lambda chunk: self.cache.put_vectors(key, chunk, *encoder.encode(self.cache.get_chunk(chunk)))
 
-
-def refer_to_issue(
-    work: Work, settings: Settings, models: Models, name: str, editions: list[EditionRef], fixes: Sequence[Correction]
-) -> IssueRef:
-    prefixes = {f"{ref.edition.language}-{sha256[:10]}" for ref in editions for sha256 in ref.hashes}
-    own = [fix for fix in fixes if fix.anchor.rpartition("-")[0] in prefixes]
-    key = digest([ref.key for ref in editions], own, settings, models, ALIGNER_VERSION)
-    return IssueRef(
-        name, editions, [(fix, work.put_chunks(split_sentences(fix.text or ""))) for fix in own], f"issues/{key}"
-    )
-
-
-def align_issues(
-    stages: StageRunner, work: Work, settings: Settings, models: Models, issues: Sequence[IssueRef]
-) -> None:
-    waiting = [issue for issue in issues if not work.has(issue.key)]
-    editions = [edition for issue in waiting for edition in issue.editions]
-    # An edition's last chunk is its smallest. With those at the end, the workers finish together.
-    chunks = [chunk for edition in editions for chunk in edition.chunks[:-1]]
-    chunks += [chunk for edition in editions for chunk in edition.chunks[-1:]]
-    chunks += [chunk for issue in waiting for _, own in issue.corrections for chunk in own]
-    missing = work.without_vectors(models.key, chunks)
-    stages.map_with_model("Embedding sentences", partial(_load_embedder, work, models), missing)
-    stages.map("Aligning issues", partial(_align, work, settings, models), waiting)
+    def _align(self, issue: IssueRef) -> None:
+        get_passage = partial(self.cache.get_passage, self.models.encoder_key)
+        texts = [self.cache.get_record(edition.key, EditionText) for edition in issue.editions]
+        editions = [(text, get_passage(text.sentences(), text.chunks)) for text in texts]
+        corrections = {
+            correction: get_passage(split_sentences(correction.text), chunks) if correction.text else None
+            for correction, chunks in issue.corrections.items()
+        }
+        count_tokens = token_counter(self.models.tokenizer.on_this_node()) if self.models.tokenizer else None
+        aligner = IssueAligner(editions, corrections, self.settings, count_tokens)
+        self.cache.put_record(issue.key, aligner.align(is_table=issue.editions[0].edition.is_table))

@@ -1,4 +1,4 @@
-"""A person's corrections: a CSV with the columns id, action, language and text."""
+"""Reading a person's corrections to a corpus: a CSV with the columns id, action (fix or drop), language and text."""
 
 from dataclasses import dataclass
 
@@ -8,30 +8,36 @@ from sandarbha.files.location import Location
 from sandarbha.files.tables import TableRow, read_table
 from sandarbha.text.languages import LANGUAGES, find_language
 
-CORRECTIONS_FILE, _GIVEN = "corrections.csv", "corrections.given.csv"
+CORRECTIONS_FILE = "corrections.csv"  # which a person keeps in the corpus folder
+_COPY_FILE = "corrections.given.csv"  # a copy of the last file given with --corrections
 
 
 @dataclass(frozen=True)
 class Correction:
-    """With no text it drops: one language's text if it names one, else the whole row."""
+    """A change to one row of the paragraphs table.
 
-    place: str  # its file and row
-    id: str
+    With a text it is a *fix*, which replaces that language's text. With none it is a *drop*: of one language's text
+    if it names a language, and otherwise of the whole row.
+    """
+
+    origin: str  # its file's name and its row there, as "corrections.csv, row 2"
+    id: str  # of the row to change
     language: str | None
     text: str | None
 
     @property
     def anchor(self) -> str:
-        """An id without its issue's name, which changes when files are moved."""
+        """The id without its issue's name, which changes when files are moved. It matches a `Unit.anchor`."""
         return self.id.rpartition("/")[2].lower()
 
     def key_text(self) -> str:
         """Spell this record for `digest`."""
-        return record_text("Correction", place=self.place, id=self.id, language=self.language, text=self.text)
+        return record_text("Correction", place=self.origin, id=self.id, language=self.language, text=self.text)
 
 
-def _correction(file: Location, row: TableRow) -> Correction:
-    where, action, language = f"{file}, row {row.number}", row["action"].lower(), find_language(row["language"])
+def _parse_row(file: Location, row: TableRow) -> Correction:
+    where = f"{file}, row {row.number}"
+    action, language = row["action"].lower(), find_language(row["language"])
     if not row["id"]:
         raise UserError(f"{where}: has no id. Copy it from the report or from the paragraphs table.")
     if action not in ("fix", "drop"):
@@ -44,21 +50,26 @@ def _correction(file: Location, row: TableRow) -> Correction:
     return Correction(f"{file.name}, row {row.number}", row["id"], language.code if language else None, text)
 
 
-def read_corrections(*files: Location) -> list[Correction]:
+def _read_files(*files: Location) -> list[Correction]:
+    """Read corrections, passing over exact repeats and refusing two that disagree."""
     corrections: dict[tuple[str, str | None], Correction] = {}
     for file in files:
         for row in read_table(file, {"id", "action"}.issubset, "id and action"):
-            correction = _correction(file, row)
+            correction = _parse_row(file, row)
             earlier = corrections.setdefault((correction.anchor, correction.language), correction)
             if earlier.text != correction.text:
-                raise UserError(f"{file}, row {row.number}: corrects the same text as {earlier.place}. Keep one.")
+                raise UserError(f"{file}, row {row.number}: corrects the same text as {earlier.origin}. Keep one.")
     return list(corrections.values())
 
 
-def corrections_for(folder: Location, given: Location | None) -> list[Correction]:
-    """A given file is copied beside the folder's own, where later builds find it, until another is given."""
-    own = [folder / CORRECTIONS_FILE] if (folder / CORRECTIONS_FILE).is_file() else []
-    if given and given not in own:
-        read_corrections(*own, given)
-        (folder / _GIVEN).write(given.read())
-    return read_corrections(*own, *([folder / _GIVEN] if (folder / _GIVEN).is_file() else []))
+def load_corrections(folder: Location, extra_file: Location | None) -> list[Correction]:
+    """Return the corrections in a corpus's folder, after copying `extra_file` there.
+
+    Later builds apply that copy too, until another file replaces it.
+    """
+    main_file, copy = folder / CORRECTIONS_FILE, folder / _COPY_FILE
+    files = [main_file] if main_file.is_file() else []
+    if extra_file and extra_file not in files:
+        _read_files(*files, extra_file)  # a faulty file must not replace the last copy
+        copy.write(extra_file.read())
+    return _read_files(*files, copy) if copy.is_file() else _read_files(*files)

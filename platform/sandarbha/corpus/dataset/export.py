@@ -1,4 +1,8 @@
-"""Writing a corpus in the formats that other tools read."""
+"""Writing a corpus in the formats that other tools read.
+
+To add a format, write a function like `_jsonl` (one file) or `_moses` (a folder), enter it in `_FILE_FORMATS` or
+`_FOLDER_FORMATS`, and name it in `Format` and in the choices of `corpus export`.
+"""
 
 import json
 import os
@@ -6,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import cache
 from itertools import combinations, islice
-from typing import Any, BinaryIO, Literal
+from typing import BinaryIO, Literal, get_args
 from xml.sax.saxutils import escape, quoteattr
 
 import pyarrow as pa
@@ -14,7 +18,7 @@ import pyarrow.parquet as pq
 import regex
 
 from sandarbha import __version__
-from sandarbha.corpus.dataset.tables import Corpus, schemas
+from sandarbha.corpus.dataset.tables import Corpus, row_texts, table_schema
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import claim_folder
@@ -25,20 +29,20 @@ from sandarbha.text.sentences import sentence_spans
 
 Format = Literal["jsonl", "tmx", "moses", "copara", "datasets"]
 Table = Literal["paragraphs", "articles", "sentences"]
-_Open = Callable[[str], BinaryIO]
-_NOT_XML = regex.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
-
-def _texts(corpus: Corpus, row: dict[str, Any]) -> dict[str, str]:
-    return {code: row[code] for code in corpus.languages if row[code]}
+_ROW_GROUP_ROWS = 5000  # held in memory while a Parquet file is written
+_ILLEGAL_IN_XML = regex.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_EXPORTED_FILE = regex.compile(r"(train|dev|validation|test)\.(parquet|\w+-\w+\.\w+)")
 
 
 def _jsonl(corpus: Corpus, table: Table) -> Iterator[bytes]:
+    """Yield each row as a line of JSON, with all its columns."""
     for row in corpus.rows(table):
         yield json.dumps(row, ensure_ascii=False).encode() + b"\n"
 
 
 def _tmx(corpus: Corpus, table: Table) -> Iterator[bytes]:
+    """Yield a TMX 1.4 translation memory, with a translation unit for each row."""
     segment = {"paragraphs": "paragraph", "articles": "block", "sentences": "sentence"}[table]
     yield (
         '<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n'
@@ -46,17 +50,18 @@ def _tmx(corpus: Corpus, table: Table) -> Iterator[bytes]:
         f'adminlang="en" srclang="{corpus.languages[0]}" datatype="plaintext"/>\n<body>\n'
     ).encode()
     for row in corpus.rows(table):
-        texts = _texts(corpus, row)
+        texts = row_texts(row, corpus.languages)
         properties = "".join(f'<prop type="x-{name}">{row[name]}</prop>' for name in ("split", "score"))
         variants = "".join(f'\n <tuv xml:lang="{code}"><seg>{escape(text)}</seg></tuv>' for code, text in texts.items())
         unit = f'<tu tuid={quoteattr(row["id"])} srclang="{next(iter(texts))}">{properties}{variants}\n</tu>\n'
-        yield _NOT_XML.sub(" ", unit).encode()
+        yield _ILLEGAL_IN_XML.sub(" ", unit).encode()
     yield b"</body>\n</tmx>\n"
 
 
 def _copara(corpus: Corpus, table: Table) -> Iterator[bytes]:
-    measures = ("", " Tokens", " Sentences", " Words")
-    yield csv_header(["Index", *(LANGUAGES[code].name + measure for code in corpus.languages for measure in measures)])
+    """Yield a CSV in CoPara's layout: an index, then each language's text and its three counts."""
+    suffixes = ("", " Tokens", " Sentences", " Words")
+    yield csv_header(["Index", *(LANGUAGES[code].name + suffix for code in corpus.languages for suffix in suffixes)])
     for index, row in enumerate(corpus.rows(table)):
         cells: list[object] = [index]
         for code in corpus.languages:
@@ -65,24 +70,25 @@ def _copara(corpus: Corpus, table: Table) -> Iterator[bytes]:
         yield csv_bytes([cells])
 
 
-def _moses(corpus: Corpus, table: Table, open_file: _Open) -> None:
+def _moses(corpus: Corpus, table: Table, get_stream: Callable[[str], BinaryIO]) -> None:
+    """Write two line-parallel files for each split and pair of languages, as train.en-kn.en and train.en-kn.kn."""
     for row in corpus.rows(table):
-        texts = _texts(corpus, row)
-        for pair in combinations(texts, 2):
+        for pair in combinations(row_texts(row, corpus.languages), 2):
             for code in pair:
-                line = " ".join(texts[code].split()) + "\n"
-                open_file(f"{row['split']}.{'-'.join(pair)}.{code}").write(line.encode())
+                line = " ".join(row[code].split()) + "\n"
+                get_stream(f"{row['split']}.{'-'.join(pair)}.{code}").write(line.encode())
 
 
-def _datasets(corpus: Corpus, table: Table, open_file: _Open) -> None:
-    schema = schemas(corpus.languages)[table]
+def _datasets(corpus: Corpus, table: Table, get_stream: Callable[[str], BinaryIO]) -> None:
+    """Write a Parquet file for each split that has rows, named as Hugging Face Datasets expects."""
+    schema = table_schema(table, corpus.languages)
     for split, name in (("train", "train"), ("dev", "validation"), ("test", "test")):
         rows = (row for row in corpus.rows(table) if row["split"] == split)
-        if batch := list(islice(rows, 5000)):
-            with pq.ParquetWriter(open_file(f"{name}.parquet"), schema) as writer:
+        if batch := list(islice(rows, _ROW_GROUP_ROWS)):
+            with pq.ParquetWriter(get_stream(f"{name}.parquet"), schema) as writer:
                 while batch:
                     writer.write_table(pa.Table.from_pylist(batch, schema))
-                    batch = list(islice(rows, 5000))
+                    batch = list(islice(rows, _ROW_GROUP_ROWS))
 
 
 _FILE_FORMATS = {"jsonl": _jsonl, "tmx": _tmx, "copara": _copara}
@@ -90,20 +96,24 @@ _FOLDER_FORMATS = {"moses": _moses, "datasets": _datasets}
 
 
 def export_corpus(corpus: Corpus, format: Format, out: str | os.PathLike[str], table: Table = "paragraphs") -> None:
-    """`moses` and `datasets` write a folder; the others write a file."""
-    place = Location.of(out)
-    if table not in ("paragraphs", "articles", "sentences"):
+    """Write one table of a corpus to `out`: a folder for `moses` and `datasets`, and a file for the other formats.
+
+    An earlier export there is replaced.
+    """
+    target = Location.of(out)
+    if table not in get_args(Table):
         raise UserError(f"Table {table!r} cannot be exported. Use paragraphs, articles or sentences.")
     if format in _FILE_FORMATS:
-        if place.is_folder():
-            raise UserError(f"{place}: is a folder, but {format} is written as one file. Name a file.")
-        with place.writer() as stream:
+        if target.is_folder():
+            raise UserError(f"{target}: is a folder, but {format} is written as one file. Name a file.")
+        with target.writer() as stream:
             stream.writelines(_FILE_FORMATS[format](corpus, table))
     elif format in _FOLDER_FORMATS:
-        with claim_folder(place, f"{format} export"), ExitStack() as files:
-            for earlier in place.files():
-                if regex.fullmatch(r"(train|dev|validation|test)\.(parquet|\w+-\w+\.\w+)", earlier.relative_to(place)):
-                    earlier.delete()
-            _FOLDER_FORMATS[format](corpus, table, cache(lambda name: files.enter_context((place / name).writer())))
+        with claim_folder(target, f"{format} export"), ExitStack() as streams:
+            for file in target.files():
+                if _EXPORTED_FILE.fullmatch(file.relative_to(target)):
+                    file.delete()
+            # Each file is opened when it is first asked for, and stays open to the end.
+            _FOLDER_FORMATS[format](corpus, table, cache(lambda name: streams.enter_context((target / name).writer())))
     else:
         raise UserError(f"Unknown format {format!r}. Use one of: {', '.join([*_FILE_FORMATS, *_FOLDER_FORMATS])}.")

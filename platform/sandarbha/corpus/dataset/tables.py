@@ -1,8 +1,9 @@
-"""The stored corpus: its tables, and reading them back a shard at a time."""
+"""The stored corpus: the columns of its four tables, and reading their rows back. docs/format.md explains each."""
 
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 import pyarrow as pa
@@ -17,72 +18,66 @@ FORMAT_VERSION = CORPUS_FORMAT
 REPORT = "report.html"
 TABLES = ("paragraphs", "articles", "sentences", "rejected")
 
-_TEXT = pa.string()
-_SOURCES = pa.list_(
-    pa.struct({"language": _TEXT, "file": _TEXT, "page": pa.int32(), "line": pa.int32(), "box": pa.list_(pa.float64())})
-)
+Record = dict[str, Any]  # a row of a table, by column; which columns there are depends on the languages
+
+_READ_BATCH_ROWS = 1024  # turned into Python objects at once, which bounds memory
+_TEXT, _INTEGER, _FLOAT = pa.string(), pa.int32(), pa.float64()
+_SOURCE = pa.struct({"language": _TEXT, "file": _TEXT, "page": _INTEGER, "line": _INTEGER, "box": pa.list_(_FLOAT)})
 
 
-def schemas(languages: Sequence[str]) -> dict[str, pa.Schema]:
+def table_schema(table: str, languages: Sequence[str]) -> pa.Schema:
+    """Return the columns that one of the `TABLES` has in a corpus of these languages."""
     texts = dict.fromkeys(languages, _TEXT)
-    pairs = [f"{one}-{other}" for index, one in enumerate(languages) for other in languages[index + 1 :]]
-    aligned = {
-        "split": _TEXT,
-        **texts,
-        "score": pa.float64(),
-        "tokens": pa.struct(dict.fromkeys(languages, pa.int32())),
+    counts = pa.struct(dict.fromkeys(languages, _INTEGER))
+    scores = pa.struct({f"{first}-{second}": _FLOAT for first, second in combinations(languages, 2)})
+    aligned = {"split": _TEXT, **texts, "score": _FLOAT, "tokens": counts}
+    paragraph_notes = {"scores": scores, "duplicate_of": _TEXT, "corrected": pa.bool_()}
+    columns = {
+        "paragraphs": {"article": _TEXT, "kind": _TEXT, **aligned, **paragraph_notes},
+        "articles": {**aligned, "lacking": counts, "paragraphs": pa.list_(_TEXT), "duplicate_of": _TEXT},
+        "sentences": {"article": _TEXT, "paragraph": _TEXT, **aligned, "duplicate_of": _TEXT},
+        "rejected": {"table": _TEXT, "reason": _TEXT, **texts, "score": _FLOAT},
     }
-    own = {
-        "paragraphs": {
-            "article": _TEXT,
-            "kind": _TEXT,
-            **aligned,
-            "scores": pa.struct(dict.fromkeys(pairs, pa.float64())),
-            "duplicate_of": _TEXT,
-            "corrected": pa.bool_(),
-            "sources": _SOURCES,
-        },
-        "articles": {
-            **aligned,
-            "lacking": aligned["tokens"],
-            "paragraphs": pa.list_(_TEXT),
-            "duplicate_of": _TEXT,
-            "sources": _SOURCES,
-        },
-        "sentences": {"article": _TEXT, "paragraph": _TEXT, **aligned, "duplicate_of": _TEXT, "sources": _SOURCES},
-        "rejected": {"table": _TEXT, "reason": _TEXT, **texts, "score": pa.float64(), "sources": _SOURCES},
-    }
-    return {table: pa.schema({"id": _TEXT, "issue": _TEXT, **own[table]}) for table in TABLES}
+    return pa.schema({"id": _TEXT, "issue": _TEXT, **columns[table], "sources": pa.list_(_SOURCE)})
+
+
+def row_texts(row: Record, languages: Sequence[str]) -> dict[str, str]:
+    """Return a row's texts by language code, without the languages that lack it."""
+    return {code: row[code] for code in languages if row[code]}
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """A built corpus."""
+    """A built corpus, on disk or in an object store. `build_corpus` and `Corpus.open` return one."""
 
     _folder: Location
-    manifest: dict[str, Any]
+    manifest: dict[str, Any]  # the contents of manifest.json
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str]) -> "Corpus":
-        place = Location.of(folder)
-        return cls(place, read_manifest(place, KIND, FORMAT_VERSION))
+        """Open the corpus in a folder. Raise UserError if it holds no finished one."""
+        location = Location.of(folder)
+        return cls(location, read_manifest(location, KIND, FORMAT_VERSION))
 
     @property
     def languages(self) -> list[str]:
+        """The codes of its languages, which also name the text columns."""
         return list(self.manifest["languages"])
 
     @property
     def problems(self) -> list[str]:
-        """What the build skipped, each with its remedy."""
+        """A message for each thing that the build skipped, with its remedy."""
         return list(self.manifest["problems"])
 
     @property
     def report(self) -> str:
+        """The path or URI of its HTML report."""
         return str(self._folder / REPORT)
 
-    def rows(self, table: str = "paragraphs") -> Iterator[dict[str, Any]]:
+    def rows(self, table: str = "paragraphs") -> Iterator[Record]:
+        """Yield the rows of paragraphs, articles, sentences or rejected, holding one issue's shard at a time."""
         if table not in TABLES:
             raise UserError(f"A corpus has no table {table!r}. Use one of: {', '.join(TABLES)}.")
         for shard in self.manifest["shards"][table]:
-            for batch in read_parquet(self._folder / shard).to_batches(1024):
+            for batch in read_parquet(self._folder / shard).to_batches(_READ_BATCH_ROWS):
                 yield from batch.to_pylist()

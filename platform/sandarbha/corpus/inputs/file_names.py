@@ -1,8 +1,13 @@
-"""What a file's name and folders say of its language and its issue."""
+"""Working out a file's language and issue from its name and folders.
+
+A *mention* is a word of the path that names a language, as "kn" in digest_kn.pdf or "Tamil" in Tamil/digest.pdf.
+Cutting it out leaves the issue's name. A path may have several mentions, so each gives a *guess*, and the guess
+that agrees best with the other files wins.
+"""
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import regex
@@ -11,65 +16,76 @@ from sandarbha.files.formats import IMAGE_SUFFIXES
 from sandarbha.files.location import Location
 from sandarbha.text.languages import find_language
 
-_TOKEN = regex.compile(r"\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})")
+_WORD = regex.compile(r"\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})")  # also parts the words of camelCase
+# A number at the end of an image's name is its page, unless it looks like that of an issue, or like a year.
 _PAGE_NUMBER = regex.compile(r"(?i)(?:(?<!\p{L})(?:p|pg|page)[\W_]*)?\(?\d+\)?$")
 _ISSUE_NUMBER = regex.compile(r"(?i)(?:(?<!\p{L})(?:issue|vol|volume|episode)[\W_]*\d+|(?<!\d)(?:19|20)\d\d)$")
 
 
-class Reading(NamedTuple):
-    """One way to take a path: the language, and what is left as the issue's name."""
+class EditionFile(NamedTuple):
+    """A file, with the name of its issue and the code of its language."""
 
     issue: str
     language: str
+    file: Location
 
 
 class _Mention(NamedTuple):
     language: str
-    depth: int  # which part of the path
-    start: int
+    depth: int  # which part of the path it is in
+    start: int  # its characters in that part
     end: int
 
 
 def issue_key(name: str) -> str:
+    """Return the form in which issues' names are compared, where letter case and - or _ make no difference."""
     return name.casefold().replace("-", "_")
 
 
-def _tidy(name: str) -> str:
-    return regex.sub(r"[\s_.()\[\]-]+", lambda found: "-" if found[0] == "-" else "_", name).strip("_-")
+def _tidy_separators(name: str) -> str:
+    return regex.sub(r"[\s_.()\[\]-]+", lambda match: "-" if match[0] == "-" else "_", name).strip("_-")
 
 
-def _without(parts: list[str], mentions: list[_Mention]) -> str:
+def _issue_name(parts: list[str], mentions: list[_Mention]) -> str:
+    """Join the parts of a path, with the first of these mentions in each part cut out."""
     parts = list(parts)
     for depth, cut in {mention.depth: mention for mention in reversed(mentions)}.items():
-        parts[depth] = _tidy(parts[depth][: cut.start] + "_" + parts[depth][cut.end :])
-    return "/".join(filter(None, [*parts[:-1], _tidy(parts[-1])]))
+        parts[depth] = _tidy_separators(parts[depth][: cut.start] + "_" + parts[depth][cut.end :])
+    return "/".join(filter(None, [*parts[:-1], _tidy_separators(parts[-1])]))
 
 
-def readings(file: Location, root: Location) -> list[Reading]:
-    """Likeliest first: the name before its folders, and a name's end before its start. `root` is the last folder."""
+def guess_editions(file: Location, root: Location) -> list[EditionFile]:
+    """Return the guesses for a file, likeliest first: its name before its folders, and a name's end before its start.
+
+    Mentions in the folders above `root` do not count.
+    """
     *folders, stem = posixpath.splitext(file.path)[0].split("/")
     is_page = file.suffix in IMAGE_SUFFIXES and not _ISSUE_NUMBER.search(stem)
     parts = [*folders, _PAGE_NUMBER.sub("", stem) if is_page else stem]
     mentions = [
-        _Mention(language.code, depth, *token.span())
-        for depth in range(len(parts) - 1, root.path.count("/") - 1, -1)
-        for token in reversed(list(_TOKEN.finditer(parts[depth])))
-        if (language := find_language(token[0]))
+        _Mention(language.code, depth, *word.span())
+        for depth in reversed(range(root.path.count("/"), len(parts)))
+        for word in reversed(list(_WORD.finditer(parts[depth])))
+        if (language := find_language(word[0]))
     ]
     # Three-letter codes come last: "mar" is more often March than Marathi.
     mentions.sort(key=lambda mention: mention.end - mention.start == 3)
-    found = []
+    guesses = []
     for index, mention in enumerate(mentions):
-        repeats = [other for other in mentions[:index] if other.language == mention.language]
-        found += [Reading(_without(parts, cuts), mention.language) for cuts in ([mention], [*repeats, mention])]
-    return found
+        # A language may be named twice, as in Tamil/digest_ta.pdf, so try cutting both mentions too.
+        repeats = [earlier for earlier in mentions[:index] if earlier.language == mention.language]
+        for cuts in ([mention], [*repeats, mention]):
+            guesses.append(EditionFile(_issue_name(parts, cuts), mention.language, file))
+    return guesses
 
 
-def best_readings(options: Mapping[Location, list[Reading]]) -> Iterator[tuple[str, str, Location]]:
-    """A name may mention a language as its subject. So take the reading that finds editions in the most languages."""
+def best_guesses(guesses_by_file: Mapping[Location, list[EditionFile]]) -> list[EditionFile]:
+    """Choose for each file the guess whose issue has editions in the most languages.
+
+    The first guess is not always right, as a name may mention a language as its subject: English/Tamil_Nadu.pdf.
+    """
     languages = defaultdict(set)
-    for own in options.values():
-        for reading in own:
-            languages[issue_key(reading.issue)].add(reading.language)
-    for file, own in options.items():
-        yield *max(own, key=lambda reading: len(languages[issue_key(reading.issue)])), file
+    for guesses in guesses_by_file.values():
+        for guess in guesses:
+            languages[issue_key(guess.issue)].add(guess.language)
+    return [max(guesses, key=lambda g: len(languages[issue_key(g.issue)])) for guesses in guesses_by_file.values()]

@@ -1,40 +1,37 @@
-"""Drawing rows for people to rate."""
+"""Drawing a sample of a corpus for people to rate. `evaluation.ratings` reads their sheets back."""
 
 import os
 import random
-from typing import Any
 
-from sandarbha.corpus.dataset.tables import Corpus
+from sandarbha.corpus.dataset.tables import Corpus, row_texts
 from sandarbha.errors import UserError
 from sandarbha.evaluation.ratings import sample_across_lengths, write_sheet
 from sandarbha.files.location import Location
 
+_DEFAULT_SAMPLE_SHARE = 0.05  # of the rows that can be rated
+
 
 def draw_sample(corpus: Corpus, out: str | os.PathLike[str], size: int | None = None, seed: int = 0) -> int:
-    """Write a sheet that pairs each group's first language with each other one. Returns the number of groups drawn.
+    """Write a CSV rating sheet of `size` paragraph rows, by default 5% of them, and return how many were drawn.
 
-    The groups, 5% of them by default, are spread evenly over the lengths.
+    The rows are spread evenly over the lengths, and none is a heading or a duplicate. The sheet pairs each row's
+    first language with each of its others.
     """
-
-    def texts(row: dict[str, Any]) -> list[tuple[str, str]]:
-        return [(code, row[code]) for code in corpus.languages if row[code]]
-
     lengths = {
-        index: len(texts(row)[0][1])
+        index: len(next(iter(row_texts(row, corpus.languages).values())))  # of its first text
         for index, row in enumerate(corpus.rows())
         if row["kind"] != "heading" and not row["duplicate_of"]
     }
-    size = max(1, round(0.05 * len(lengths))) if size is None else size
+    size = max(1, round(_DEFAULT_SAMPLE_SHARE * len(lengths))) if size is None else size
     if not 0 < size <= len(lengths):
         raise UserError(f"A sample of {size} cannot be drawn from the {len(lengths)} groups that can be rated.")
-    chance = random.Random(seed)
-    chosen = sample_across_lengths(lengths, size, chance)
-    rows = [row for index, row in enumerate(corpus.rows()) if index in chosen]
-    chance.shuffle(rows)
+    rng = random.Random(seed)
+    sampled = sample_across_lengths(lengths, size, rng)
+    rows = [row for index, row in enumerate(corpus.rows()) if index in sampled]
+    rng.shuffle(rows)
     pairs = []
     for row in rows:
-        (pivot, target), *others = texts(row)
-        pairs += [(row["id"], f"{code}-{pivot}", source, target) for code, source in others]
-    pairs.sort(key=lambda pair: pair[1])
-    write_sheet(Location.of(out), pairs)
+        pivot, *codes = row_texts(row, corpus.languages)
+        pairs += [(row["id"], f"{code}-{pivot}", row[code], row[pivot]) for code in codes]
+    write_sheet(Location.of(out), sorted(pairs, key=lambda pair: pair[1]))  # each pair of languages together
     return size
