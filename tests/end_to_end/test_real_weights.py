@@ -33,14 +33,15 @@ def test_the_wheel_builds_the_demo_from_another_folder(tmp_path):
     subprocess.run(install, check=True)
     shutil.copytree(HERE / "pdf", tmp_path / "elsewhere" / "pdf")
     options = {"cwd": tmp_path / "elsewhere", "env": os.environ | {"PYTHONPATH": str(tmp_path / "site")}}
-    where = subprocess.check_output([sys.executable, "-c", "import sandarbha; print(sandarbha.__file__)"], **options)
-    assert where.decode().startswith(str(tmp_path / "site"))
-    done = toy.run("corpus", "build", "pdf", "--out", "corpus", **options)
-    assert done.returncode == 0, done.stderr
+    print_module_path = [sys.executable, "-c", "import sandarbha; print(sandarbha.__file__)"]
+    assert subprocess.check_output(print_module_path, **options).decode().startswith(str(tmp_path / "site"))
+    completed = toy.run("corpus", "build", "pdf", "--out", "corpus", **options)
+    assert completed.returncode == 0, completed.stderr
 
     corpus = Corpus.open(tmp_path / "elsewhere" / "corpus")
     english, kannada = ([text for _, text in marked_lines(code)] for code in ("en", "kn"))
-    expected = dict(zip(*([*own[:-2], " ".join(own[-2:])] for own in (english, kannada)), strict=True))
+    expected = dict(zip(english[:-2], kannada[:-2], strict=True))
+    expected[" ".join(english[-2:])] = " ".join(kannada[-2:])  # the last two paragraphs make one row
     rows = {row["en"]: row for row in corpus.rows()}
     assert rows.keys() == expected.keys()
     assert all(fuzz.ratio(rows[text]["kn"], translation) > 93 for text, translation in expected.items())

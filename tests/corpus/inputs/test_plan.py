@@ -1,16 +1,22 @@
+"""Grouping files into issues, by their names or by a listing."""
+
 import pytest
 
 from sandarbha.corpus import plan_build
 
 
-def make(folder, names):
+def write_files(folder, names):
     for name in names.split():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text("x")
 
 
 def grouping(plan):
-    return {i.name: {e.language: " ".join(f.name for f in e.files) for e in i.editions} for i in plan.issues}
+    """The names of each edition's files, by issue and language."""
+    return {
+        issue.name: {edition.language: " ".join(file.name for file in edition.files) for edition in issue.editions}
+        for issue in plan.issues
+    }
 
 
 @pytest.mark.parametrize(
@@ -39,18 +45,18 @@ def grouping(plan):
     ],
 )
 def test_grouping_by_name(tmp_path, names, expected):
-    make(tmp_path, names)
+    write_files(tmp_path, names)
     plan = plan_build([tmp_path])
     assert (grouping(plan), plan.problems) == (expected, [])
 
 
 def test_language_folders_given_one_by_one(tmp_path):
-    make(tmp_path, "Kannada/a.pdf English/a.pdf")
+    write_files(tmp_path, "Kannada/a.pdf English/a.pdf")
     assert grouping(plan_build([tmp_path / "Kannada", tmp_path / "English"])) == {"a": {"en": "a.pdf", "kn": "a.pdf"}}
 
 
 def test_each_unusable_file_is_named_and_the_rest_are_kept(tmp_path):
-    make(tmp_path, "a_en.pdf a_kn.pdf a_ta.pdf a_ta.txt b_en.pdf report.pdf notes.docx .hidden.pdf")
+    write_files(tmp_path, "a_en.pdf a_kn.pdf a_ta.pdf a_ta.txt b_en.pdf report.pdf notes.docx .hidden.pdf")
     plan = plan_build([tmp_path, tmp_path / "absent"])
     assert grouping(plan) == {"a": {"en": "a_en.pdf", "kn": "a_kn.pdf"}}
     causes = ["report.pdf: its name gives no", "absent: no such", "a_ta.txt: are each the Tamil", "b_en.pdf: has no"]
@@ -59,7 +65,7 @@ def test_each_unusable_file_is_named_and_the_rest_are_kept(tmp_path):
 
 
 def test_a_damaged_table_or_a_word_file_among_the_editions_is_a_problem(tmp_path):
-    make(tmp_path, "a_ta.docx budget.csv")
+    write_files(tmp_path, "a_ta.docx budget.csv")
     (tmp_path / "bad.csv").write_text("English,Kannada\nOne, two,ಒಂದು", "utf-8")
     (tmp_path / "good.csv").write_text("Index,English,Kannada,Odia\n1,One,ಒಂದು,ଏକ ଦୁଇ", "utf-8")
     plan = plan_build([tmp_path])
@@ -69,7 +75,7 @@ def test_a_damaged_table_or_a_word_file_among_the_editions_is_a_problem(tmp_path
 
 
 def test_a_listing(tmp_path):
-    make(tmp_path, "scans/1.pdf scans/2.pdf")
+    write_files(tmp_path, "scans/1.pdf scans/2.pdf")
     (tmp_path / "list.csv").write_text("Issue;Language;File\nMay;Tamil;scans\\1.pdf\nmay;en;scans/2.pdf\nMay;xx;3.pdf")
     plan = plan_build([], tmp_path / "list.csv")
     assert grouping(plan) == {"May": {"en": "2.pdf", "ta": "1.pdf"}}

@@ -1,0 +1,25 @@
+"""The report, as a browser shows it."""
+
+import statistics
+
+from tests.corpus.helpers import MARKUP
+from typeset import browser
+
+
+def test_the_report_in_a_browser(corpus):
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=browser()).new_page(viewport={"width": 390, "height": 800})
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(f"file://{corpus.report}")
+        assert requests == [f"file://{corpus.report}"]
+        assert page.title() == "Corpus report"
+        assert MARKUP in page.locator(".texts").first.inner_text()
+        assert "<img src=x>.pdf: its name gives no language" in page.locator(".problems").inner_text()
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+        assert page.locator("svg").count() == 3
+        cells = page.locator("section:has-text('table 3.1') tr:has-text('Kannada') td").all_inner_texts()
+        words = statistics.mean(len(row["kn"].split()) for row in corpus.rows())
+        assert cells == ["Kannada", "60", f"{words + 3.5:.1f}", f"{words:.1f}", "3.5"]
