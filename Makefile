@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install system-packages test-tools demo lint test test-slow constraints
+.PHONY: install system-packages test-tools demo docs lint test test-slow constraints
 
 install: system-packages .venv/.installed
 
@@ -18,6 +18,9 @@ test-tools: install
 
 demo: install
 	$(BIN)/sandarbha corpus build examples/pdf --out out/demo
+
+docs: install
+	$(BIN)/python scripts/command_reference.py >docs/reference/commands.md
 
 lint: install
 	$(BIN)/ruff check .

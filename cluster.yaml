@@ -1,4 +1,4 @@
-# `ray up cluster.yaml`, from the checkout's root. docs/cluster.md has each step.
+# `ray up cluster.yaml`, from the checkout's root. docs/how-to/run-on-a-cluster.md has each step.
 cluster_name: sandarbha
 max_workers: 36
 idle_timeout_minutes: 5
