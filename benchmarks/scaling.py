@@ -9,15 +9,23 @@ import pyarrow.parquet as pq
 from measuring import SANDARBHA, measure
 
 LANGUAGES = ("en", "kn", "ml", "ta", "te")
+PARAGRAPH_SENTENCES = 3
+ARTICLE_SENTENCES = 30
+
+
+def mark_before(index):
+    """Return what a text file has before a sentence: the mark for a new article or paragraph, or nothing."""
+    if index % ARTICLE_SENTENCES == 0:
+        return "\n$A$"
+    return "\n#P#" if index % PARAGRAPH_SENTENCES == 0 else ""
 
 
 def build(issues):
-    """Each issue is a list of five-way sentences. Three make a paragraph, and ten paragraphs an article."""
+    """Build a corpus and return its `Cost`. Each issue is a list of rows, with a sentence in every language."""
     with TemporaryDirectory() as folder:
         for number, rows in enumerate(issues):
             for code in LANGUAGES:
-                marks = ("\n$A$" if n % 30 == 0 else "\n#P#" if n % 3 == 0 else "" for n in range(len(rows)))
-                text = " ".join(f"{mark} {row[code]}" for mark, row in zip(marks, rows, strict=True))
+                text = " ".join(f"{mark_before(index)} {row[code]}" for index, row in enumerate(rows))
                 Path(folder, f"issue{number}_{code}.txt").write_text(text, "utf-8")
         return measure(*SANDARBHA, "corpus", "build", folder, "--out", Path(folder, "out"), watch_memory=True)
 
@@ -26,13 +34,14 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sentences", type=Path, help="wat2021.parquet")
     parser.add_argument("--rows", type=int, default=339, help="five-way sentences in one issue")
-    given = parser.parse_args()
-    rows = pq.read_table(given.sentences).to_pylist()[: 10 * given.rows]
+    args = parser.parse_args()
+    rows = pq.read_table(args.sentences).to_pylist()[: 10 * args.rows]
     issues = [rows[start::10] for start in range(10)]
-    start_up, one = build([rows[:3]]), build(issues[:1])
-    print(f"start-up: {start_up.seconds:.0f} s\none issue: {one.seconds:.0f} s, {one.peak_gb:.2f} GB", flush=True)
-    for name, own in (("ten issues", issues), ("one issue, ten times as long", [rows])):
-        cost = build(own)
-        time = (cost.seconds - start_up.seconds) / (one.seconds - start_up.seconds)
-        growth = cost.peak_gb / one.peak_gb - 1
-        print(f"{name}: {cost.seconds:.0f} s ({time:.1f} times), {cost.peak_gb:.2f} GB ({growth:+.0%})", flush=True)
+    start_up, single = build([rows[:3]]), build(issues[:1])
+    print(f"start-up: {start_up.seconds:.0f} s\none issue: {single.seconds:.0f} s, {single.peak_gb:.2f} GB", flush=True)
+    for name, workload in (("ten issues", issues), ("one issue, ten times as long", [rows])):
+        cost = build(workload)
+        time_ratio = (cost.seconds - start_up.seconds) / (single.seconds - start_up.seconds)
+        growth = cost.peak_gb / single.peak_gb - 1
+        memory = f"{cost.peak_gb:.2f} GB ({growth:+.0%})"
+        print(f"{name}: {cost.seconds:.0f} s ({time_ratio:.1f} times), {memory}", flush=True)

@@ -13,38 +13,45 @@ from sandarbha.evaluation.tables import text_table
 from sandarbha.runtime.stages import StageRunner
 
 
-class Clock:
+class StageClock:
+    """Adds up, for each stage of a build, the seconds that pass and the seconds that cores are idle."""
+
     def __init__(self):
-        self.seconds, self.idle = defaultdict(float), defaultdict(float)
-        self._last = time.perf_counter(), psutil.cpu_times().idle
+        self.seconds, self.idle_seconds = defaultdict(float), defaultdict(float)
+        self._last_time, self._last_idle = time.perf_counter(), psutil.cpu_times().idle
 
     def charge(self, stage):
-        """The time since the last call belongs to this stage."""
-        (then, idle_then), self._last = self._last, (time.perf_counter(), psutil.cpu_times().idle)
-        self.seconds[stage] += self._last[0] - then
-        self.idle[stage] += self._last[1] - idle_then
+        """Add the time since the last call to this stage."""
+        now, idle = time.perf_counter(), psutil.cpu_times().idle
+        self.seconds[stage] += now - self._last_time
+        self.idle_seconds[stage] += idle - self._last_idle
+        self._last_time, self._last_idle = now, idle
 
-    def timed(self, run):
-        def stage(stages, label, *arguments):
+    def wrap(self, method):
+        """Wrap a method of `StageRunner`, so that each call, and the preparation before it, is charged to its label."""
+
+        def timed_method(runner, label, *arguments):
             self.charge(label if self.seconds else "Starting Ray")
-            results = run(stages, label, *arguments)
+            results = method(runner, label, *arguments)
             self.charge(label)
             return results
 
-        return stage
+        return timed_method
 
     def row(self, name, stages):
-        seconds, idle = (sum(own[stage] for stage in stages) for own in (self.seconds, self.idle))
-        busy = 1 - idle / (seconds * psutil.cpu_count())
+        """Return a table row for some stages together: their seconds, share of the build, and use of the cores."""
+        seconds = sum(self.seconds[stage] for stage in stages)
+        busy = 1 - sum(self.idle_seconds[stage] for stage in stages) / (seconds * psutil.cpu_count())
         return [name, f"{seconds:.1f}", f"{seconds / sum(self.seconds.values()):.0%}", f"{busy:.0%}"]
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("inputs", nargs="+")
-    inputs, clock = parser.parse_args().inputs, Clock()
-    timed = {name: clock.timed(getattr(StageRunner, name)) for name in ("map", "map_with_model")}
-    with TemporaryDirectory() as out, patch.multiple(StageRunner, **timed):
+    inputs = parser.parse_args().inputs
+    clock = StageClock()
+    timed_methods = {name: clock.wrap(getattr(StageRunner, name)) for name in ("map", "map_with_model")}
+    with TemporaryDirectory() as out, patch.multiple(StageRunner, **timed_methods):
         build_corpus(inputs, out)
         clock.charge("Stopping Ray, and writing")
     rows = [clock.row(stage, [stage]) for stage in clock.seconds] + [clock.row("All", clock.seconds)]
