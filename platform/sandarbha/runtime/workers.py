@@ -1,10 +1,10 @@
-"""Running one function on a group of Ray Train workers."""
+"""Size a group of Ray Train workers, run one function on all of them, and explain why they failed."""
 
 import os
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 from pyarrow import fs
 
@@ -15,18 +15,26 @@ from sandarbha.runtime.ray_compat import silence_console_logs
 
 # glibc hands each large tensor back to the system when it is freed, and every step would fault its pages in again.
 _KEEP_FREED_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 34), "THP_MEM_ALLOC_ENABLE": "1"}
+_MAX_CPUS_PER_GPU = 4  # by default; a GPU's worker has little use for more
+_CUDA_OUT_OF_MEMORY = 2  # the error code cudaErrorMemoryAllocation
 
 
 @dataclass(frozen=True)
 class WorkerGroup:
+    """The workers of one training run, and what each is given."""
+
     workers: int
     cpus_each: int
-    use_gpus: bool
-    groups_at_once: int  # that the cluster has room for
+    use_gpus: bool  # one for each worker
+    groups_at_once: int  # how many such groups the cluster has room for
 
 
 def plan_worker_group(workers: int | None, cpus_each: int | None, device: str) -> WorkerGroup:
-    """By default a worker on each GPU that is there, or on each of one node to come. With no GPU, one on a node."""
+    """Fill in the numbers that are None from what the cluster has, and refuse a group that could never start.
+
+    The default is a worker for each live GPU or, if none is live yet, for each GPU of the smallest node that may
+    join. Without GPUs it is one worker. Each worker gets as many CPUs as still leaves room for all of them.
+    """
     if device == "cuda":
         fit_resources(None, workers or 1)
     nodes = possible_nodes()
@@ -36,74 +44,101 @@ def plan_worker_group(workers: int | None, cpus_each: int | None, device: str) -
         fit_resources(None, workers)
     workers, cpus, gpus = workers or 1, total_resource(nodes, "CPU"), total_resource(nodes, "GPU")
 
-    def places(each: int) -> int:
-        return sum(int(min(n.get("CPU", 0) // each, n.get("GPU", 0) if use_gpus else cpus)) for n in nodes)
+    def capacity(worker_cpus: int) -> int:
+        """How many workers of this size the nodes can hold."""
+        return sum(int(min(node.get("CPU", 0) // worker_cpus, node["GPU"] if use_gpus else cpus)) for node in nodes)
 
-    # A GPU's worker has little use for more than four.
-    most = min(4, cpus // max(gpus, 1) or 1) if use_gpus else int(max(n.get("CPU", 0) for n in nodes))
-    cpus_each = cpus_each or next((each for each in range(most, 1, -1) if places(each) >= workers), 1)
-    if places(cpus_each) < workers:
+    max_cpus = min(_MAX_CPUS_PER_GPU, cpus // gpus) if use_gpus else int(max(node.get("CPU", 0) for node in nodes))
+    cpus_each = cpus_each or next((count for count in range(max_cpus, 1, -1) if capacity(count) >= workers), 1)
+    if (room := capacity(cpus_each)) < workers:
         raise UserError(
-            f"{workers} workers with {cpus_each} CPUs each were asked for, but Ray has room for {places(cpus_each)}. "
+            f"{workers} workers with {cpus_each} CPUs each were asked for, but Ray has room for {room}. "
             "Lower training.workers or training.cpus_per_worker."
         )
-    return WorkerGroup(workers, cpus_each, use_gpus, places(cpus_each) // workers)
+    return WorkerGroup(workers, cpus_each, use_gpus, room // workers)
 
 
 class Worker:
-    """One worker's view of the run."""
+    """One worker's rank, device and checkpoints. It can be made only inside a Ray Train worker."""
 
     def __init__(self) -> None:
-        import ray.train
         import ray.train.torch
 
-        context = ray.train.get_context()
-        self.rank: int = context.get_world_rank()
-        self.count: int = context.get_world_size()
-        self.device: Any = ray.train.torch.get_device()
+        self._train = ray.train
+        self.rank: int = ray.train.get_context().get_world_rank()
+        self.count: int = ray.train.get_context().get_world_size()  # of workers in the group
+        self.device = ray.train.torch.get_device()
 
     @contextmanager
     def last_checkpoint(self) -> Iterator[str | None]:
-        import ray.train
-
-        if (checkpoint := ray.train.get_checkpoint()) is None:
+        """Give a local folder that holds the checkpoint to resume from, or None if the run is new."""
+        if (checkpoint := self._train.get_checkpoint()) is None:
             yield None
         else:
             with checkpoint.as_directory() as folder:
                 yield folder
 
-    def report(self, metrics: dict[str, Any], checkpoint: str) -> None:
-        """Every worker calls this with its own part of the checkpoint."""
-        import ray.train
-
-        ray.train.report(metrics, ray.train.Checkpoint.from_directory(checkpoint))
+    def report(self, metrics: dict[str, float], checkpoint_folder: str) -> None:
+        """Hand Ray this worker's part of a checkpoint, and the metrics for a sweep. Every worker must call it."""
+        self._train.report(metrics, self._train.Checkpoint.from_directory(checkpoint_folder))
 
 
 @dataclass(frozen=True)
 class RunStorage:
-    """Where Ray keeps a run. It resumes the one of the same name."""
+    """Where Ray stores a run: in the folder `name` under `path`. Ray Train resumes a run that it finds there."""
 
-    filesystem: Any
+    filesystem: fs.FileSystem
     path: str
     name: str
 
 
-def _delete_others(storage: RunStorage, kept: set[str]) -> None:
-    """Ray does not know of a checkpoint that a worker died while writing."""
-    for entry in storage.filesystem.get_file_info(fs.FileSelector(f"{storage.path}/{storage.name}")):
-        if entry.base_name.startswith("checkpoint_") and not entry.is_file and entry.path not in kept:
-            storage.filesystem.delete_dir(entry.path)
+def _delete_partial_checkpoints(storage: RunStorage, complete_paths: set[str]) -> None:
+    """Delete checkpoints that a worker died while writing. Ray does not know of them, so it never would."""
+    for folder in storage.filesystem.get_file_info(fs.FileSelector(f"{storage.path}/{storage.name}")):
+        if folder.base_name.startswith("checkpoint_") and not folder.is_file and folder.path not in complete_paths:
+            storage.filesystem.delete_dir(folder.path)
+
+
+def summarise_error(error: BaseException) -> str:
+    """Shorten an error to the one line that would end its traceback. It is for people to read, not for code."""
+    return "".join(traceback.format_exception_only(error)).strip().splitlines()[-1]
+
+
+def explain_failure(error: Exception, attempts: int) -> UserError:
+    """Turn Ray Train's error into one that gives the remedy, going by the types of the workers' exceptions.
+
+    torch's CPU allocator raises a plain RuntimeError, so its failures get the general message.
+    """
+    import torch
+    from ray.exceptions import OutOfMemoryError
+
+    for failure in getattr(error, "worker_failures", {}).values():
+        cause = getattr(failure, "health_check_failure", failure)  # Ray wraps the reason for a worker's death
+        is_cuda_full = isinstance(cause, RuntimeError) and getattr(cause, "error_code", None) == _CUDA_OUT_OF_MEMORY
+        if is_cuda_full or isinstance(cause, torch.OutOfMemoryError | OutOfMemoryError | MemoryError):
+            return UserError(
+                "A worker ran out of memory. Lower training.micro_batch_tokens, or set "
+                "training.gradient_checkpointing=true (with `after.` in front for an earlier stage), and run again."
+            )
+        if isinstance(cause, UserError):
+            return cause
+    return UserError(f"A worker failed {attempts} times ({summarise_error(error)}). Run the command again to resume.")
 
 
 def run_workers(
-    work: Callable[[Worker], None], team: WorkerGroup, storage: RunStorage, *, keep: int, restarts: int, is_trial: bool
+    work: Callable[[Worker], None], group: WorkerGroup, storage: RunStorage, *, keep: int, restarts: int, is_trial: bool
 ) -> None:
+    """Call `work` on every worker, and return when all have finished.
+
+    If one fails, Ray starts them all again from the last checkpoint, up to `restarts` times. The latest `keep`
+    checkpoints stay in `storage`. With `is_trial`, what the workers report also goes to the enclosing Tune trial.
+    """
     from ray import train
     from ray.train.torch import TorchTrainer
 
     def start() -> None:
         restore_user_home()
-        os.environ["DS_ACCELERATOR"] = "cuda" if team.use_gpus else "cpu"
+        os.environ["DS_ACCELERATOR"] = "cuda" if group.use_gpus else "cpu"
         work(Worker())
 
     callbacks = []
@@ -112,34 +147,20 @@ def run_workers(
 
         callbacks.append(TuneReportCallback())
     silence_console_logs()
-    wait_for_resource(*(("GPU", team.workers) if team.use_gpus else ("CPU", team.workers * team.cpus_each)))
-    resources = {"CPU": team.cpus_each} | ({"GPU": 1} if team.use_gpus else {})
-    trainer = TorchTrainer(
-        start,
-        scaling_config=train.ScalingConfig(
-            num_workers=team.workers, use_gpu=team.use_gpus, resources_per_worker=resources
-        ),
-        run_config=train.RunConfig(
-            name=storage.name,
-            storage_path=storage.path,
-            storage_filesystem=storage.filesystem,
-            failure_config=train.FailureConfig(max_failures=restarts),
-            checkpoint_config=train.CheckpointConfig(num_to_keep=keep),
-            callbacks=callbacks,
-            worker_runtime_env={} if team.use_gpus else {"env_vars": _KEEP_FREED_MEMORY},
-        ),
+    wait_for_resource(*(("GPU", group.workers) if group.use_gpus else ("CPU", group.workers * group.cpus_each)))
+    resources = {"CPU": group.cpus_each} | ({"GPU": 1} if group.use_gpus else {})
+    scaling = train.ScalingConfig(num_workers=group.workers, use_gpu=group.use_gpus, resources_per_worker=resources)
+    run_config = train.RunConfig(
+        name=storage.name,
+        storage_path=storage.path,
+        storage_filesystem=storage.filesystem,
+        failure_config=train.FailureConfig(max_failures=restarts),
+        checkpoint_config=train.CheckpointConfig(num_to_keep=keep),
+        callbacks=callbacks,
+        worker_runtime_env={} if group.use_gpus else {"env_vars": _KEEP_FREED_MEMORY},
     )
     try:
-        result = trainer.fit()
+        outcome = TorchTrainer(start, scaling_config=scaling, run_config=run_config).fit()
     except train.TrainingFailedError as error:
-        for cause in getattr(error, "worker_failures", {}).values():
-            if "out of memory" in str(cause).lower():
-                raise UserError(
-                    "A worker ran out of memory. Lower training.micro_batch_tokens, or set "
-                    "training.gradient_checkpointing=true (with `after.` in front for an earlier stage), and run again."
-                ) from error
-            if "sandarbha.errors.UserError: " in str(cause):
-                raise UserError(str(cause).rpartition("UserError: ")[2].strip()) from error
-        said = str(error).strip().splitlines()[-1]
-        raise UserError(f"A worker failed {restarts + 1} times ({said}). Run the command again to resume.") from error
-    _delete_others(storage, {checkpoint.path for checkpoint, _ in result.best_checkpoints or ()})
+        raise explain_failure(error, attempts=restarts + 1) from error
+    _delete_partial_checkpoints(storage, {checkpoint.path for checkpoint, _ in outcome.best_checkpoints or ()})

@@ -1,20 +1,22 @@
-"""What workers tell each other. Outside a run, a process is a team of one."""
+"""Collective operations over the training workers. Outside a distributed run, a process is the only worker."""
 
-from typing import Any
+from typing import TypeVar
+
+Value = TypeVar("Value")
 
 
 def rank_and_world_size() -> tuple[int, int]:
-    """This worker's rank, and the number of workers."""
+    """Return this worker's rank, counted from 0, and the number of workers."""
     from torch import distributed
 
     return (distributed.get_rank(), distributed.get_world_size()) if distributed.is_initialized() else (0, 1)
 
 
-def all_gather(own: Any) -> list[Any]:
-    """Every worker's value, by rank. Every worker must call it."""
+def all_gather(value: Value) -> list[Value]:
+    """Return every worker's value, in order of rank. Every worker must call it, with something picklable."""
     from torch import distributed
 
-    everyone = [own] * rank_and_world_size()[1]
-    if len(everyone) > 1:
-        distributed.all_gather_object(everyone, own)
-    return everyone
+    values = [value] * rank_and_world_size()[1]
+    if len(values) > 1:
+        distributed.all_gather_object(values, value)
+    return values

@@ -1,33 +1,34 @@
-"""A task's model under DeepSpeed."""
+"""Train a task's model with DeepSpeed, whose ZeRO shares the optimiser's state and more among the workers."""
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import torch
+from torch.nn import Module
 
 from sandarbha.runtime.workers import Worker
 from sandarbha.training.schedule import passes_per_step
 from sandarbha.training.settings import TrainingSettings
 from sandarbha.training.task import Row, Task
 
-_OVERFLOW_IN_FLOAT16 = {"t5", "mt5"}
+_OVERFLOW_IN_FLOAT16 = {"t5", "mt5"}  # model types
 _CHECKPOINT_TAG = "deepspeed"
+_BFLOAT16_CAPABILITY = (8, 0)  # older cards, such as the thesis's, would emulate bfloat16 slowly
 
 
-def choose_precision(wanted: str, gpu_capability: tuple[int, int] | None, model_type: str) -> str:
-    """bfloat16 came with capability 8. Older cards, such as the thesis's, would emulate it slowly."""
-    if wanted not in ("auto", "fastest"):
-        return wanted
+def choose_precision(requested: str, gpu_capability: tuple[int, int] | None, model_type: str) -> str:
+    """Resolve `auto` or `fastest` to a torch dtype's name. `gpu_capability` is CUDA's, or None on a CPU."""
+    if requested not in ("auto", "fastest"):
+        return requested
     if gpu_capability is None:
-        return "bfloat16" if wanted == "fastest" and torch.cpu._is_avx512_bf16_supported() else "float32"
-    if gpu_capability[0] >= 8:
+        return "bfloat16" if requested == "fastest" and torch.cpu._is_avx512_bf16_supported() else "float32"
+    if gpu_capability >= _BFLOAT16_CAPABILITY:
         return "bfloat16"
     return "float32" if model_type in _OVERFLOW_IN_FLOAT16 else "float16"
 
 
-def _deepspeed_config(settings: TrainingSettings, passes: int, precision: str, on_gpu: bool) -> dict[str, Any]:
-    zero: dict[str, Any] = {"stage": settings.zero_stage, "reduce_bucket_size": 20_000_000}
+def _deepspeed_config(settings: TrainingSettings, passes: int, precision: str, on_gpu: bool) -> dict[str, object]:
+    zero: dict[str, object] = {"stage": settings.zero_stage, "reduce_bucket_size": 20_000_000}
     if settings.offload != "none":
         zero["offload_optimizer"] = {"device": "cpu", "pin_memory": on_gpu}
     if settings.offload == "all":
@@ -43,7 +44,8 @@ def _deepspeed_config(settings: TrainingSettings, passes: int, precision: str, o
     }
 
 
-def _trainable(task: Task, settings: TrainingSettings) -> Any:
+def _initial_model(task: Task, settings: TrainingSettings) -> Module:
+    """Load the task's model and add any LoRA layers. It is seeded, so every call on every worker gives the same."""
     torch.manual_seed(settings.seed)
     model = task.load_model()
     if lora := settings.lora:
@@ -55,26 +57,29 @@ def _trainable(task: Task, settings: TrainingSettings) -> Any:
     return model
 
 
-def _optimizer(model: Any, settings: TrainingSettings) -> Any:
-    trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
+def _optimizer(model: Module, settings: TrainingSettings) -> torch.optim.AdamW:
+    """Make an AdamW that decays matrices, but not biases or the scales of norms."""
+    trainable = [tensor for tensor in model.parameters() if tensor.requires_grad]
     groups = [
-        {"params": [own for own in trained if own.ndim > 1], "weight_decay": settings.weight_decay},
-        {"params": [own for own in trained if own.ndim <= 1], "weight_decay": 0.0},
+        {"params": [tensor for tensor in trainable if tensor.ndim > 1], "weight_decay": settings.weight_decay},
+        {"params": [tensor for tensor in trainable if tensor.ndim <= 1], "weight_decay": 0.0},
     ]
     return torch.optim.AdamW([group for group in groups if group["params"]], settings.learning_rate, fused=True)
 
 
 class DeepSpeedEngine:
+    """One worker's share of the model and its optimiser. Every worker must call each method at the same point."""
+
     def __init__(self, task: Task, settings: TrainingSettings, worker: Worker) -> None:
         import deepspeed
 
-        # It would be compiled at the first start on a CPU, and serves only inference.
+        # This op would be compiled at the first start on a CPU, and serves only inference.
         deepspeed.ops.__compatible_ops__["deepspeed_shm_comm"] = False
         self._task, self._settings, self._worker = task, settings, worker
-        model, on_gpu = _trainable(task, settings), worker.device.type == "cuda"
+        model, on_gpu = _initial_model(task, settings), worker.device.type == "cuda"
         if settings.gradient_checkpointing:
-            # Under ZeRO-3, the reentrant kind fails on a layer that runs twice. The other's check of shapes would
-            # fail on weights that have been emptied, though they are gathered again before they are used.
+            # Under ZeRO-3, reentrant checkpointing fails on a layer that runs twice. The other kind's check of shapes
+            # would fail on weights that have been emptied, though they are gathered again before they are used.
             model.gradient_checkpointing_enable({"use_reentrant": False, "determinism_check": "none"})
             model.enable_input_require_grads()
         capability = torch.cuda.get_device_capability(worker.device) if on_gpu else None
@@ -85,7 +90,10 @@ class DeepSpeedEngine:
         self._engine.train()
 
     def step(self, passes: Sequence[tuple[Sequence[Row], float]], learning_rate: float) -> float:
-        """Each pass is rows and the factor of their summed loss. Returns the total over all workers, or NaN."""
+        """Update the weights once. Return the loss over all workers, or NaN if the gradient was not finite.
+
+        Each pass is some rows, and the factor by which to multiply their summed loss.
+        """
         for group in self._engine.optimizer.param_groups:
             group["lr"] = learning_rate
         total = torch.zeros((), device=self._worker.device)
@@ -99,20 +107,22 @@ class DeepSpeedEngine:
         is_stuck = self.precision != "float16" and self._engine.optimizer.overflow
         return math.nan if is_stuck else float(total)
 
-    def plain_model(self) -> Any:
-        """A whole float32 copy on each worker, which can generate and be saved without the others."""
+    def plain_model(self) -> Module:
+        """Gather a whole float32 copy of the model, which can generate and be saved without the other workers."""
         from deepspeed.utils import safe_get_full_fp32_param
 
-        plain = _trainable(self._task, self._settings)
+        plain = _initial_model(self._task, self._settings)
         for name, parameter in self._engine.module.named_parameters():
             if parameter.requires_grad:
                 plain.get_parameter(name).data.copy_(safe_get_full_fp32_param(parameter))
         return (plain.merge_and_unload() if self._settings.lora else plain).eval()
 
     def save(self, folder: str) -> None:
+        """Write this worker's part of a checkpoint: its trainable weights and optimiser state."""
         self._engine.save_checkpoint(folder, _CHECKPOINT_TAG, exclude_frozen_parameters=True)
 
     def load(self, folder: str) -> None:
+        """Restore what `save` wrote."""
         # Not strict, since frozen weights come from the base model and are not saved.
         if self._engine.load_checkpoint(folder, _CHECKPOINT_TAG, load_module_strict=False)[0] is None:
             raise FileNotFoundError(f"{folder} holds no DeepSpeed checkpoint")

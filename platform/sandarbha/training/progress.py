@@ -1,4 +1,4 @@
-"""Progress bars for runs, which read what their first workers write."""
+"""Show a progress bar for each training run, from the progress file that its workers write."""
 
 import threading
 from collections.abc import Callable, Mapping
@@ -15,25 +15,26 @@ Result = TypeVar("Result")
 
 
 def run_with_progress(runs: Mapping[str, Run], work: Callable[[], Result]) -> Result:
-    """`work` gets a thread of its own. In the main one, Ray would take over Ctrl-C and exit as if all were well."""
+    """Call `work`, which carries out `runs`, and show a bar under each run's label until it returns or raises.
+
+    `work` gets a thread of its own. In the main one, Ray would take over Ctrl-C and exit as if all were well.
+    """
     outcome: Future[Result] = Future()
 
-    def carry_out() -> None:
+    def work_in_thread() -> None:
         try:
             outcome.set_result(work())
         except BaseException as error:
             outcome.set_exception(error)
 
-    steps = {label: run.steps() for label, run in runs.items()}
-    for label, run in runs.items():
-        run.warn(steps[label])
-    threading.Thread(target=carry_out, daemon=True).start()
+    total_steps = {label: run.plan_steps() for label, run in runs.items()}
+    threading.Thread(target=work_in_thread, daemon=True).start()
     with progress_bars() as progress:
-        bars = {label: progress.add_task(f"{label:<20}", total=steps[label] or None) for label in runs}
+        bars = {label: progress.add_task(f"{label:<20}", total=total_steps[label] or None) for label in runs}
         while not outcome.done():
             wait([outcome], timeout=1)
             for label, run in runs.items():
-                with suppress(UserError):  # it has not begun
+                with suppress(UserError):  # the run has not begun
                     now = RunFolder(run.folder).progress.read_json()
                     progress.update(bars[label], completed=now["step"], description=f"{label}, loss {now['loss']:.3f}")
     return outcome.result()

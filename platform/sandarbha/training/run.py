@@ -1,4 +1,7 @@
-"""One run, from outside its workers: starting or resuming it, and publishing its model."""
+"""Manage one training run from outside its workers: start or resume it, and publish its model.
+
+To publish is to copy the best weights to the top of the output folder, and write the model card and the manifest.
+"""
 
 import logging
 import tempfile
@@ -14,25 +17,24 @@ from sandarbha.files.location import Location
 from sandarbha.files.result_folders import MANIFEST
 from sandarbha.models.hub import MODEL_FORMAT, MODEL_KIND, RUN_FOLDER, trained_manifest
 from sandarbha.runtime.workers import RunStorage, Worker, WorkerGroup, plan_worker_group, run_workers
+from sandarbha.training.examples import read_sizes
 from sandarbha.training.model_card import model_card
 from sandarbha.training.schedule import BatchSchedule
 from sandarbha.training.settings import TrainingSettings
 from sandarbha.training.state import OVERALL, RunFolder, RunState, with_mean
-from sandarbha.training.task import StepFreeTask, Task, read_sizes
+from sandarbha.training.task import StepFreeTask, Task
 
 log = logging.getLogger(__name__)
 
-STOPPED = "Stopped early, as one of the weaker trials."
-
-RunIdentity = dict[str, Any]  # the config, input hashes and base model: all that decides the result
+RunIdentity = dict[str, Any]  # the config, input hashes and base model, as JSON: all that decides the result
 
 
 def is_finished(folder: Location, identity: RunIdentity) -> bool:
-    """Refuses a folder that has got somewhere with another config or other data."""
-    run, manifest = RunFolder(folder), trained_manifest(folder)
-    if manifest or run.candidates.files():
-        recorded = manifest or run.identity.read_json()
-        old, new = (dict(flatten_config({key: own[key] for key in identity})) for own in (recorded, identity))
+    """Return whether the folder holds this run's finished model. Refuse it if it holds weights from another run."""
+    run_folder, manifest = RunFolder(folder), trained_manifest(folder)
+    if manifest or run_folder.candidates.files():
+        stored = manifest or run_folder.identity.read_json()
+        old, new = dict(flatten_config({key: stored[key] for key in identity})), dict(flatten_config(identity))
         if changed := sorted(key.removeprefix("config.") for key in old | new if old.get(key) != new.get(key)):
             raise UserError(
                 f"{folder}: holds a run that differs in {', '.join(changed)}. Give another output, or delete this one."
@@ -41,108 +43,106 @@ def is_finished(folder: Location, identity: RunIdentity) -> bool:
 
 
 def worker_group_for(folder: Location, settings: TrainingSettings) -> WorkerGroup:
-    """ZeRO's checkpoints are cut by worker, so a run keeps the number that it began with."""
-    run = RunFolder(folder)
-    began_with = run.identity.read_json()["workers"] if run.candidates.files() else None
-    team = plan_worker_group(settings.workers or began_with, settings.cpus_per_worker, settings.device)
-    if settings.precision == "float16" and not team.use_gpus:
+    """Plan a run's workers. A resumed run keeps its number of them, as ZeRO's checkpoints have a part for each."""
+    run_folder = RunFolder(folder)
+    earlier_workers = run_folder.identity.read_json()["workers"] if run_folder.candidates.files() else None
+    group = plan_worker_group(settings.workers or earlier_workers, settings.cpus_per_worker, settings.device)
+    if settings.precision == "float16" and not group.use_gpus:
         raise UserError("training.precision=float16 needs a GPU. Leave it as auto.")
-    return team
+    return group
 
 
-def _fit_at_once(task: StepFreeTask, run: RunFolder, worker: Worker) -> None:
-    with tempfile.TemporaryDirectory() as local:
-        scores = with_mean(task.fit(Path(local), worker.device))
-        Location.of(local).copy_folder_to(run.candidate(0))
+def _fit_without_steps(task: StepFreeTask, run_folder: RunFolder, worker: Worker) -> None:
+    """Make the model, and leave the files that a training loop would have left after step 0."""
+    with tempfile.TemporaryDirectory() as scratch:
+        scores = with_mean(task.fit(Path(scratch), worker.device))
+        Location.of(scratch).copy_folder_to(run_folder.candidate(0))
     state = RunState(history=[{"step": 0, "train_loss": None, "dev": scores}], precision="float32")
-    state.record(scores, task.metric, per_group=False)
-    run.outcome.write_json(asdict(state))
+    state.update_best(scores, task.metric, per_group=False)
+    run_folder.outcome.write_json(asdict(state))
 
 
 @dataclass(frozen=True)
 class Run:
+    """All that is needed to train one model into `folder`. It is sent to each worker."""
+
     folder: Location
     identity: RunIdentity
     settings: TrainingSettings
-    team: WorkerGroup
+    worker_group: WorkerGroup
     task: Task | StepFreeTask
 
-    def steps(self) -> int:
-        return (
-            0
-            if isinstance(self.task, StepFreeTask)
-            else BatchSchedule(read_sizes(self.task.train), self.settings).steps
-        )
-
-    def warn(self, steps: int) -> None:
+    def plan_steps(self) -> int:
+        """Return the run's number of steps, and warn of a warm-up that outlasts them or a group with no dev rows."""
         if isinstance(self.task, StepFreeTask):
-            return
+            return 0
+        steps = BatchSchedule(read_sizes(self.task.train), self.settings).steps
         if (warmup := self.settings.warmup_steps) > steps:
             log.warning(
-                "%s: the %s warm-up steps outlast the run's %s, so the learning rate reaches only %.2g. "
-                "Set training.warmup_steps=%d for the full rate.",
-                *(self.folder, f"{warmup:,}", f"{steps:,}", self.settings.learning_rate * steps / warmup, steps // 10),
+                f"{self.folder}: the {warmup:,} warm-up steps outlast the run's {steps:,}, so the learning rate "
+                f"reaches only {self.settings.learning_rate * steps / warmup:.2g}. "
+                f"Set training.warmup_steps={steps // 10} for the full rate."
             )
-        if lacking := [group for group in self.task.train if group not in self.task.dev]:
-            log.warning("%s: %s has no dev rows, so it has no say in which weights are kept.", self.folder, lacking[0])
+        if no_dev := [group for group in self.task.train if group not in self.task.dev]:
+            log.warning("%s: %s has no dev rows, so it has no say in which weights are kept.", self.folder, no_dev[0])
+        return steps
 
-    def _work(self, worker: Worker) -> None:
+    def _train_on_worker(self, worker: Worker) -> None:
         import torch
 
         from sandarbha.training.loop import TrainingLoop
 
-        torch.set_num_threads(self.team.cpus_each)
+        torch.set_num_threads(self.worker_group.cpus_each)
         if isinstance(self.task, StepFreeTask):
-            _fit_at_once(self.task, RunFolder(self.folder), worker)
+            _fit_without_steps(self.task, RunFolder(self.folder), worker)
         else:
             TrainingLoop(self.task, self.settings, RunFolder(self.folder), worker).run()
 
     def fit(self, is_trial: bool = False) -> str | None:
-        """Train to the end and publish the model. Returns the reason if the run ends without one."""
-        run, settings = RunFolder(self.folder), self.settings
-        began = self.identity | {"workers": self.team.workers}
-        run.identity.write_json(began)
-        if run.stop_request.is_file():
-            run.stop_request.delete()
-        storage = RunStorage(
-            self.folder.filesystem, (self.folder / RUN_FOLDER).path, f"checkpoints-{digest(began)[:8]}"
-        )
-        keep, restarts = settings.keep_checkpoints, settings.max_restarts
-        team = replace(self.team, workers=1) if isinstance(self.task, StepFreeTask) else self.team
-        run_workers(self._work, team, storage, keep=keep, restarts=restarts, is_trial=is_trial)
-        state = RunState(**run.outcome.read_json())
+        """Train to the end and publish the model. If the run ends without one, return a message that says why."""
+        run_folder, identity = RunFolder(self.folder), self.identity | {"workers": self.worker_group.workers}
+        run_folder.identity.write_json(identity)
+        if run_folder.stop_request.is_file():
+            run_folder.stop_request.delete()
+        checkpoints = f"checkpoints-{digest(identity)[:8]}"
+        storage = RunStorage(self.folder.filesystem, (self.folder / RUN_FOLDER).path, checkpoints)
+        keep, restarts = self.settings.keep_checkpoints, self.settings.max_restarts
+        group = replace(self.worker_group, workers=1) if isinstance(self.task, StepFreeTask) else self.worker_group
+        run_workers(self._train_on_worker, group, storage, keep=keep, restarts=restarts, is_trial=is_trial)
+        state = RunState(**run_folder.outcome.read_json())
         if state.was_stopped:
-            return STOPPED
+            return "Stopped early, as one of the weaker trials."
         if state.fault is None:
             self._publish(state)
             return None
-        said = f"{state.fault}, so the run was stopped."
         if not state.best:
-            return f"{said} Try a lower training.learning_rate."
+            return f"{state.fault}, so the run was stopped. Try a lower training.learning_rate."
         return (
-            f"{said} The last good checkpoint is in {run / storage.name}. To go on from the best weights, give "
-            f"model={run.candidate(state.best[OVERALL]['step'])} with a new output and a lower training.learning_rate."
+            f"{state.fault}, so the run was stopped. The last good checkpoint is in {run_folder / checkpoints}. "
+            f"To go on from the best weights, give model={run_folder.candidate(state.best[OVERALL]['step'])} "
+            "with a new output and a lower training.learning_rate."
         )
 
     def _publish(self, state: RunState) -> None:
-        run, overall = RunFolder(self.folder), state.best[OVERALL]["step"]
-        places = {step: f"best/step-{step}" for step in state.best_steps - {overall}}
+        run_folder = RunFolder(self.folder)
+        # The weights that are best overall go at the top, and those that are best for only some group go below.
+        subfolders = {step: f"best/step-{step}" for step in state.best_steps - {state.best[OVERALL]["step"]}}
         for step in state.best_steps:
-            run.candidate(step).copy_folder_to(self.folder / places.get(step, "."))
-        own, usage = self.task.finish(self.folder)
+            run_folder.candidate(step).copy_folder_to(self.folder / subfolders.get(step, "."))
+        task_keys, usage = self.task.finish(self.folder)
         manifest = {
             "kind": MODEL_KIND,
             "format_version": MODEL_FORMAT,
             "sandarbha": __version__,
             **self.identity,
-            **own,
-            "workers": self.team.workers,
+            **task_keys,
+            "workers": self.worker_group.workers,
             "precision": state.precision,
             "steps": state.step,
             "metric": self.task.metric,
-            "best": {group: best | {"folder": places.get(best["step"])} for group, best in state.best.items()},
+            "best": {group: best | {"folder": subfolders.get(best["step"])} for group, best in state.best.items()},
             "history": state.history,
         }
         (self.folder / "README.md").write(model_card(self.folder.name, manifest, usage).encode())
         (self.folder / MANIFEST).write_json(manifest)
-        run.candidates.delete_folder()
+        run_folder.candidates.delete_folder()

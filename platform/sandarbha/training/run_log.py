@@ -1,56 +1,67 @@
-"""What the first worker writes as a run goes: progress, TensorBoard logs and the best weights."""
+"""Write a run's progress, TensorBoard logs and best weights as it goes. Only the worker of rank 0 does this."""
 
 import tempfile
 import time
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+
+from torch.nn import Module
 
 from sandarbha.files.location import Location
 from sandarbha.training.state import DevScores, RunFolder, RunState
 from sandarbha.training.task import Task
 
+# How often progress is written and a stop request looked for. In an object store, each of those is a request.
+_DISK_UPDATE_SECONDS, _BUCKET_UPDATE_SECONDS = 0.5, 5
+
 
 class RunLog:
-    def __init__(self, folder: RunFolder, first_step: int, steps: int) -> None:
+    """The writer of one run's folder. It also notices when a sweep asks the run to stop."""
+
+    def __init__(self, folder: RunFolder, steps_done: int, total_steps: int) -> None:
         from torch.utils.tensorboard import SummaryWriter
 
-        self._folder, self._steps, self._logs = folder, steps, folder / "tensorboard"
+        self._folder, self._total_steps, self._logs = folder, total_steps, folder / "tensorboard"
         # An object store cannot append, so there the log is copied whole at each evaluation.
         self._scratch = tempfile.TemporaryDirectory() if self._logs.bucket else None
-        self._local_logs = self._scratch.name if self._scratch else self._logs.path
-        self._writer = SummaryWriter(self._local_logs, purge_step=first_step + 1, flush_secs=10)
-        self._seconds_between, self._written = 5 if self._logs.bucket else 0.5, 0.0
+        local_logs = self._scratch.name if self._scratch else self._logs.path
+        self._writer = SummaryWriter(local_logs, purge_step=steps_done + 1, flush_secs=10)
+        self._update_due = 0.0  # by time.monotonic
         self.is_asked_to_stop = False
 
-    def step(self, step: int, **measures: float) -> None:
+    def log_step(self, step: int, **measures: float) -> None:
+        """Log a training step's measures, which must include `loss`, and update the progress file if that is due."""
         for name, value in measures.items():
             self._writer.add_scalar(f"train/{name}", value, step)
-        if step == self._steps or time.monotonic() > self._written + self._seconds_between:
+        if step == self._total_steps or time.monotonic() > self._update_due:
             self._folder.progress.write_json({"step": step, "loss": measures["loss"]})
-            self._written, self.is_asked_to_stop = time.monotonic(), self._folder.stop_request.is_file()
+            self._update_due = time.monotonic() + (_BUCKET_UPDATE_SECONDS if self._scratch else _DISK_UPDATE_SECONDS)
+            self.is_asked_to_stop = self._folder.stop_request.is_file()
 
-    def evaluation(self, step: int, scores: DevScores) -> None:
+    def log_evaluation(self, step: int, scores: DevScores) -> None:
+        """Log each group's dev scores, and bring the stored log up to date."""
         for group, measures in scores.items():
             for name, value in measures.items():
                 self._writer.add_scalar(f"dev-{name}/{group}", value, step)
         self._flush()
 
-    def keep(self, task: Task, model: Any, state: RunState) -> None:
-        with tempfile.TemporaryDirectory() as local:
-            task.save(model, Path(local))
-            Location.of(local).copy_folder_to(self._folder.candidate(state.step))
-        wanted = {self._folder.candidate(step) for step in (*state.best_steps, *state.earlier_best_steps)}
-        for folder in {file.parent for file in self._folder.candidates.files()} - wanted:
+    def save_candidate(self, task: Task, model: Module, state: RunState) -> None:
+        """Store the current step's weights, and delete those of steps that can no longer be the best."""
+        with tempfile.TemporaryDirectory() as scratch:
+            task.save(model, Path(scratch))
+            Location.of(scratch).copy_folder_to(self._folder.candidate(state.step))
+        needed = {self._folder.candidate(step) for step in (*state.best_steps, *state.earlier_best_steps)}
+        for folder in {file.parent for file in self._folder.candidates.files()} - needed:
             if folder.parent == self._folder.candidates:
                 folder.delete_folder()
 
     def _flush(self) -> None:
         self._writer.flush()
         if self._scratch:
-            Location.of(self._local_logs).copy_folder_to(self._logs)
+            Location.of(self._scratch.name).copy_folder_to(self._logs)
 
     def close(self, state: RunState) -> None:
+        """Finish the log, and store the run's final state for the process that started it."""
         self._flush()
         self._writer.close()
         self._folder.outcome.write_json(asdict(state))

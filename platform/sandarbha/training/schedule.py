@@ -1,4 +1,9 @@
-"""Which examples make each step. It follows from the seed alone, so a step's number is all that a resume needs."""
+"""Choose each training step's examples and learning rate.
+
+A batch is the examples of one step, over all workers. It holds examples of similar length, up to a budget of tokens.
+Each worker takes a share of it, and cuts that into passes (micro-batches) whose gradients add up. All of this follows
+from the seed, so the number of steps done is all that is needed to resume.
+"""
 
 import math
 from collections.abc import Iterator
@@ -10,57 +15,69 @@ from sandarbha.training.settings import TrainingSettings
 
 Indices = NDArray[np.int64]
 
+# By default a run is evaluated about ten times, but at most once an epoch, and at least every thousand steps.
+_EVALUATIONS_PER_RUN, _MAX_EVALUATION_GAP_STEPS = 10, 1000
+# A CPU is quickest on passes small enough for its cache, and they need less padding too.
+_CPU_PASS_TOKENS, _GPU_PASS_TOKENS = 768, 4096
 
-def batch_ends(ascending_sizes: Indices, budget: int) -> list[int]:
-    """Cut so that no batch, padded to its longest, is over the budget. One example over it is a batch by itself."""
+
+def _batch_ends(ascending_sizes: Indices, budget: int) -> list[int]:
+    """Find where to cut, so that no batch, padded to its longest example, is over the budget."""
     ends, start = [], 0
     while start < len(ascending_sizes):
-        ahead = ascending_sizes[start : start + budget // max(1, int(ascending_sizes[start]))]
-        start += max(1, int(np.count_nonzero(ahead * np.arange(1, len(ahead) + 1) <= budget)))
+        candidates = ascending_sizes[start : start + budget // max(1, int(ascending_sizes[start]))]
+        start += max(1, int(np.count_nonzero(candidates * np.arange(1, len(candidates) + 1) <= budget)))
         ends.append(start)
     return ends
 
 
 def length_batches(indices: Indices, sizes: Indices, budget: int) -> list[Indices]:
-    ordered = indices[np.argsort(sizes[indices], kind="stable")]
-    return np.split(ordered, batch_ends(sizes[ordered], budget))[:-1]
+    """Sort examples by size and cut them into batches of at most `budget` tokens, padding included.
+
+    `sizes` is looked up by the values of `indices`. An example that is over the budget is a batch by itself.
+    """
+    by_size = indices[np.argsort(sizes[indices], kind="stable")]
+    return np.split(by_size, _batch_ends(sizes[by_size], budget))[:-1]
 
 
 class BatchSchedule:
+    """The steps of one run, for examples of the given sizes: how many there are, and each one's batch and rate."""
+
     def __init__(self, sizes: Indices, settings: TrainingSettings) -> None:
         self._sizes, self._settings = sizes, settings
-        self.epoch_steps = len(batch_ends(np.sort(sizes), settings.batch_tokens))
+        self.epoch_steps = len(_batch_ends(np.sort(sizes), settings.batch_tokens))
         self.steps = settings.max_steps or settings.epochs * self.epoch_steps
         self.steps = min(self.steps, (settings.max_epochs or self.steps) * self.epoch_steps)
-        usual = min(1000, max(self.epoch_steps, math.ceil(self.steps / 10)))
-        self.evaluate_every = settings.evaluate_every_steps or usual
+        gap_steps = max(self.epoch_steps, math.ceil(self.steps / _EVALUATIONS_PER_RUN))
+        self.evaluate_every_steps = settings.evaluate_every_steps or min(gap_steps, _MAX_EVALUATION_GAP_STEPS)
 
-    def _epoch(self, number: int) -> list[Indices]:
-        """Examples of one length are shuffled among themselves, and then the batches are."""
-        chance = np.random.default_rng([self._settings.seed, number])
-        batches = length_batches(chance.permutation(len(self._sizes)), self._sizes, self._settings.batch_tokens)
-        return [batches[index] for index in chance.permutation(len(batches))]
+    def _epoch_batches(self, epoch: int) -> list[Indices]:
+        """Shuffle the examples of each length among themselves, batch them, and shuffle the batches."""
+        rng = np.random.default_rng([self._settings.seed, epoch])
+        batches = length_batches(rng.permutation(len(self._sizes)), self._sizes, self._settings.batch_tokens)
+        return [batches[index] for index in rng.permutation(len(batches))]
 
-    def batches(self, done: int) -> Iterator[Indices]:
-        while done < self.steps:
-            epoch, place = divmod(done, self.epoch_steps)
-            for batch in self._epoch(epoch)[place : place + self.steps - done]:
-                yield batch
-                done += 1
+    def batches(self, steps_done: int) -> Iterator[Indices]:
+        """Yield the indices of the examples for each remaining step."""
+        while steps_done < self.steps:
+            epoch, offset = divmod(steps_done, self.epoch_steps)
+            yield from self._epoch_batches(epoch)[offset : offset + self.steps - steps_done]
+            steps_done = (epoch + 1) * self.epoch_steps
 
-    def learning_rate(self, done: int) -> float:
+    def learning_rate(self, steps_done: int) -> float:
+        """Return the next step's rate. It rises linearly through the warm-up, then stays or falls linearly to 0."""
         peak, warmup = self._settings.learning_rate, self._settings.warmup_steps
-        if done < warmup:
-            return peak * (done + 1) / warmup
-        return peak * (self.steps - done) / (self.steps - warmup) if self._settings.schedule == "linear" else peak
+        if steps_done < warmup:
+            return peak * (steps_done + 1) / warmup
+        return peak * (self.steps - steps_done) / (self.steps - warmup) if self._settings.schedule == "linear" else peak
 
 
 def passes_per_step(settings: TrainingSettings, workers: int, on_gpu: bool) -> int:
-    """A CPU is quickest on passes small enough for its cache, and they need less padding too."""
-    each = settings.micro_batch_tokens or (4096 if on_gpu else 768)
-    return math.ceil(settings.batch_tokens / (workers * each))
+    """Return how many passes each worker needs for its share of a full batch."""
+    pass_tokens = settings.micro_batch_tokens or (_GPU_PASS_TOKENS if on_gpu else _CPU_PASS_TOKENS)
+    return math.ceil(settings.batch_tokens / (workers * pass_tokens))
 
 
 def worker_passes(batch: Indices, rank: int, workers: int, passes: int) -> list[Indices]:
-    """One worker's passes. ZeRO needs as many on every worker, so some may be empty."""
+    """Cut one worker's share of a batch into passes. ZeRO needs as many on every worker, so some may be empty."""
     return np.array_split(batch[rank::workers], passes)

@@ -1,4 +1,4 @@
-"""A sweep's settings, and the trials that they give."""
+"""Expand a recipe's `sweep` section into trials, each of which is the recipe with some values changed."""
 
 import math
 import random
@@ -13,7 +13,7 @@ MAX_TRIALS = 1000
 
 
 class Range(ConfigSection):
-    """Draws are whole numbers if both ends are."""
+    """An interval from which to draw a setting's values, uniformly or on a logarithmic scale."""
 
     low: int | float
     high: int | float
@@ -25,17 +25,19 @@ class Range(ConfigSection):
             raise ValueError("`low` must not pass `high`, and must be above 0 if `log` is set")
         return self
 
-    def draw(self, chance: random.Random) -> float:
-        ends = (math.log(self.low), math.log(self.high)) if self.log else (self.low, self.high)
-        drawn = chance.uniform(*ends)
-        drawn = math.exp(drawn) if self.log else drawn
-        return round(drawn) if isinstance(self.low + self.high, int) else float(f"{drawn:.3g}")
+    def draw(self, rng: random.Random) -> float:
+        """Draw a whole number if both ends are whole, and otherwise a number with three significant digits."""
+        bounds = (math.log(self.low), math.log(self.high)) if self.log else (self.low, self.high)
+        number = math.exp(rng.uniform(*bounds)) if self.log else rng.uniform(*bounds)
+        return round(number) if isinstance(self.low + self.high, int) else float(f"{number:.3g}")
 
 
 class Sweep(ConfigSection):
+    """A recipe's `sweep` section. There is a trial for every recipe, point of the grid and random sample."""
+
     recipes: dict[str, ConfigTree | None] = Field(default_factory=dict)  # by name. The sweep's own keys override theirs
     grid: dict[str, list[Any]] = Field(default_factory=dict)  # by dotted key
-    sample: dict[str, Range] = Field(default_factory=dict)
+    sample: dict[str, Range] = Field(default_factory=dict)  # by dotted key
     samples: PositiveInt = 4  # for each point of the grid
     stop_weak_after_evaluations: PositiveInt | None = None
     # Others' test scores, to print beside: by trial, then group, then metric.
@@ -43,31 +45,35 @@ class Sweep(ConfigSection):
 
     @model_validator(mode="after")
     def _has_trials(self) -> Self:
-        count = math.prod(map(len, self.grid.values())) * (self.samples if self.sample else 1)
-        count *= len(self._named())
+        draws = self.samples if self.sample else 1
+        count = len(self._named_recipes()) * math.prod(map(len, self.grid.values())) * draws
         if not (self.grid or self.sample or self.recipes) or not 0 < count <= MAX_TRIALS:
             raise ValueError(f"`recipes`, `grid` and `sample` must give from 1 to {MAX_TRIALS:,} trials")
         if fixed := [key for key in (*self.grid, *self.sample) if key.split(".")[0] in ("task", "output", "after")]:
             raise ValueError(f"{fixed[0]!r} cannot be swept")
         return self
 
-    def _named(self) -> dict[str, ConfigTree]:
-        return {name: own for name, own in self.recipes.items() if own is not None} if self.recipes else {"": {}}
+    def _named_recipes(self) -> dict[str, ConfigTree]:
+        """Return the recipes that are not switched off with null, or one empty recipe if the sweep names none."""
+        return {name: tree for name, tree in self.recipes.items() if tree is not None} if self.recipes else {"": {}}
 
     def configs(self, tree: ConfigTree) -> dict[str, ConfigTree]:
-        """Each trial's whole config, by its label."""
+        """Return each trial's whole config, by its label. `tree` is the config that held this section."""
         return {
             f"{name} {label}".strip(): with_dotted_values(merge_configs(recipe, tree), values)
-            for name, recipe in self._named().items()
+            for name, recipe in self._named_recipes().items()
             for label, values in self.trials().items()
         }
 
     def trials(self) -> dict[str, dict[str, Any]]:
-        """Each trial's values, by its label. Draws are seeded, so that a sweep resumes and can be widened."""
+        """Return the values that each trial sets, by a label such as `strategy=bi learning_rate=0.001`.
+
+        Each draw has its own seed, so that a sweep can be resumed or widened and keep the trials that it has.
+        """
         draws = [
-            {key: own.draw(random.Random(f"{key} {number}")) for key, own in self.sample.items()}
+            {key: interval.draw(random.Random(f"{key} {number}")) for key, interval in self.sample.items()}
             for number in range(self.samples if self.sample else 1)
         ]
         points = (dict(zip(self.grid, values, strict=True)) for values in product(*self.grid.values()))
-        trials = (point | drawn for point in points for drawn in draws)
-        return {" ".join(f"{key.removeprefix('training.')}={own[key]}" for key in own): own for own in trials}
+        trials = (point | draw for point in points for draw in draws)
+        return {" ".join(f"{key.removeprefix('training.')}={trial[key]}" for key in trial): trial for trial in trials}

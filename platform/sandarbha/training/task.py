@@ -1,109 +1,73 @@
-"""What a task gives the loop."""
+"""The interface between the training loop and what it trains: a task supplies the model, data, loss and metric.
 
-import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+A task's examples come in groups, such as the directions of a translator. Each group gets its own dev scores.
+"""
+
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from sandarbha.files.location import Location
-from sandarbha.files.result_folders import read_parquet
-from sandarbha.training.schedule import Indices
+from sandarbha.models.torch_types import Device, Module, Tensor
 from sandarbha.training.state import DevScores
 
+# One example. Beside the task's own columns it has `size`, the tokens that it counts against a batch's budget, and
+# `weight`, its number of terms in the loss.
 Row = dict[str, Any]
-# Parquet files by group, such as a direction. Beside the task's own columns, each row has `size`, which counts
-# against the token budget, and `weight`, its number of terms in the loss.
-Shards = Mapping[str, Sequence[Location]]
+Shards = Mapping[str, Sequence[Location]]  # Parquet files of rows, by group
 
 
 class Task(Protocol):
-    """It is sent to each worker, so it holds references and not data."""
+    """A model that is trained by gradient steps. It is sent to each worker, so it holds references and not data."""
 
     @property
-    def train(self) -> Shards: ...
+    def train(self) -> Shards:
+        """The files of training examples."""
 
     @property
-    def dev(self) -> Shards: ...
+    def dev(self) -> Shards:
+        """The files of examples by which the best weights are chosen. A group may have none."""
 
     @property
     def metric(self) -> str:
-        """The name of what `score` gives. With `loss`, nothing is predicted."""
+        """The name of what `score` returns. If it is `loss`, neither `predict` nor `score` is called."""
 
     @property
     def shares_batch(self) -> bool:
-        """Whether an example's loss depends on the others of its step, which must then be in one pass."""
+        """Whether an example's loss depends on the others in its batch, which then cannot be split into passes."""
 
-    def refresh(self, model: Any, will_predict: bool) -> None:
-        """Every worker is shown the current weights before each evaluation, and when a run resumes."""
+    def refresh(self, model: Module, will_predict: bool) -> None:
+        """Update whatever the task derives from the weights. Called before each evaluation, and on resuming."""
 
-    def load_model(self) -> Any: ...
+    def load_model(self) -> Module:
+        """Build the model as it is before the first step."""
 
-    def loss(self, model: Any, rows: Sequence[Row], device: Any) -> Any:
-        """Summed, not averaged."""
+    def loss(self, model: Module, rows: Sequence[Row], device: Device) -> Tensor:
+        """Return the sum of the rows' loss terms. The loop divides it by the weight of the whole batch."""
 
-    def predict(self, model: Any, rows: Sequence[Row], device: Any) -> list[Any]: ...
+    def predict(self, model: Module, rows: Sequence[Row], device: Device) -> list[Any]:
+        """Return a prediction for each row, in any picklable form that `score` reads."""
 
     def score(self, rows: Sequence[Row], predictions: Sequence[Any]) -> float:
-        """Of one group. Higher is better."""
+        """Score the predictions for one group's dev rows. Higher is better."""
 
-    def save(self, model: Any, folder: Path) -> None: ...
+    def save(self, model: Module, folder: Path) -> None:
+        """Write the model into a local folder, in the form in which it is published."""
 
     def finish(self, folder: Location) -> tuple[dict[str, Any], str]:
-        """Add any files of its own to the result. Returns its part of the manifest, and of the model card."""
+        """Add any files to the published model. Return the task's keys of the manifest, and its part of the README."""
 
 
 @runtime_checkable
 class StepFreeTask(Protocol):
-    """It takes no gradient steps, as a zero-shot baseline does not. One worker runs it."""
+    """A model that is made without gradient steps, such as a zero-shot baseline. One worker runs it."""
 
     @property
-    def metric(self) -> str: ...
+    def metric(self) -> str:
+        """The name of the main measure in what `fit` returns."""
 
-    def fit(self, folder: Path, device: Any) -> DevScores:
-        """Write the model. Returns its dev scores."""
+    def fit(self, folder: Path, device: Device) -> DevScores:
+        """Write the model into a local folder, and return its dev scores."""
 
-    def finish(self, folder: Location) -> tuple[dict[str, Any], str]: ...
-
-
-def read_sizes(shards: Shards) -> Indices:
-    columns = []
-    for file in (file for files in shards.values() for file in files):
-        with file.filesystem.open_input_file(file.path) as stream:
-            columns.append(pq.ParquetFile(stream).read(["size"])["size"].to_numpy())
-    return np.concatenate([*columns, np.zeros(0, np.int64)])
-
-
-class Examples:
-    """Shards copied to a local file and mapped into memory, since the plan reads them in any order."""
-
-    def __init__(self, shards: Shards) -> None:
-        self._batches: list[pa.RecordBatch] = []
-        self.groups: dict[str, Indices] = {}
-        count = 0
-        for group, files in shards.items():
-            own = self._mapped(files)
-            rows = sum(map(len, own))
-            self._batches += own
-            self.groups[group] = np.arange(count, count + rows)
-            count += rows
-        self._starts = np.cumsum([0, *map(len, self._batches)])
-        self.sizes, self.weights = (
-            np.concatenate([np.zeros(0, np.int64), *(batch[name].to_numpy() for batch in self._batches)])
-            for name in ("size", "weight")
-        )
-
-    @staticmethod
-    def _mapped(files: Sequence[Location]) -> list[pa.RecordBatch]:
-        with tempfile.NamedTemporaryFile(prefix="sandarbha-") as local:
-            with pa.ipc.new_stream(local.name, read_parquet(files[0]).schema) as writer:
-                for file in files:
-                    writer.write_table(read_parquet(file))
-            return list(pa.ipc.open_stream(pa.memory_map(local.name)))
-
-    def rows(self, indices: Iterable[int]) -> list[Row]:
-        places = ((index, int(np.searchsorted(self._starts, index, side="right")) - 1) for index in indices)
-        return [self._batches[batch].slice(index - self._starts[batch], 1).to_pylist()[0] for index, batch in places]
+    def finish(self, folder: Location) -> tuple[dict[str, Any], str]:
+        """Do as `Task.finish` does."""

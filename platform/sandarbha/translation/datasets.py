@@ -1,8 +1,12 @@
-"""The thesis's data sets, from the form in which they are published."""
+"""Convert the thesis's public data sets from their published form into files that `files.parallel` reads.
+
+Each `unpack_` function takes the download and an output folder, and returns the rows of each file that it wrote.
+"""
 
 import tarfile
 import tempfile
 import zlib
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
@@ -17,14 +21,16 @@ from sandarbha.files.result_folders import parquet_bytes
 from sandarbha.text.languages import find_language, sort_language_codes
 from sandarbha.text.splits import find_split
 
-_WAT_TRAIN = regex.compile(r"(?:.*/)?(pmi|cvit-pib|pib)/(\w+-\w+)/train\.(\w+)")
-_WAT_HELD_OUT = regex.compile(r"(?:.*/)?(dev|test)/\1\.(\w+)")
-_FLORES = regex.compile(r"(?:.*/)?(dev|devtest)/(\w+)\.\1")
+_WAT_TRAIN = regex.compile(r"(?:.*/)?(?P<corpus>pmi|cvit-pib|pib)/(?P<pair>\w+-\w+)/train\.(?P<language>\w+)")
+_WAT_HELD_OUT = regex.compile(r"(?:.*/)?(?P<split>dev|test)/\1\.(?P<language>\w+)")
+_FLORES = regex.compile(r"(?:.*/)?(?P<split>dev|devtest)/(?P<language>\w+)\.\1")
 
-Side = tuple[str, str, str]  # a split, the name of a set of parallel files, and a language
+# What a path in an archive names: a split, a set of parallel files, and a language. None for any other file.
+_ParsedPath = tuple[str, str, str] | None
 
 
 def unpack_copara(file: Path, out: Location) -> dict[str, int]:
+    """Copy CoPara's CSV of paragraphs as it is, once it has been read without error."""
     with tempfile.TemporaryDirectory() as folder:
         Location.of(file).copy_to(copy := Location.of(folder) / "Paragraphs.csv")
         rows = sum(1 for _ in read_parallel(copy.path))
@@ -32,44 +38,59 @@ def unpack_copara(file: Path, out: Location) -> dict[str, int]:
     return {copy.name: rows}
 
 
-def _unpack(file: Path, out: Location, side: Callable[[str], Side | None], wanted: set[str]) -> dict[str, int]:
-    """Each set of parallel files becomes a Parquet file. No name in the archive is used as a path."""
+def _extract(file: Path, folder: str, parse: Callable[[str], _ParsedPath]) -> list[tuple[str, str]]:
+    """Write a tar archive's text files as SPLIT-SET.LANGUAGE. Return the split and name of each set of two or more.
+
+    No name in the archive is used as a path.
+    """
+    file_counts: Counter[tuple[str, str]] = Counter()
+    with tarfile.open(file) as archive:
+        for member in archive:
+            split, name, spelling = parse(member.name) or ("", "", "")
+            if member.isfile() and split and (language := find_language(spelling)):
+                if member.size > MAX_LINES_BYTES:
+                    raise UserError(f"{member.name}: is over the limit of {MAX_LINES_BYTES >> 30} GiB.")
+                file_counts[split, name] += 1
+                text = archive.extractfile(member).read()  # type: ignore[union-attr]
+                Path(folder, f"{split}-{name}.{language.code}").write_bytes(text)
+    return sorted(file_set for file_set, count in file_counts.items() if count > 1)
+
+
+def _unpack_tar(file: Path, out: Location, parse: Callable[[str], _ParsedPath], splits: set[str]) -> dict[str, int]:
+    """Write each set of parallel files in a tar archive as one Parquet file. All of `splits` must be there."""
     with tempfile.TemporaryDirectory() as folder:
-        stems: dict[tuple[str, str], int] = {}
         try:
-            with tarfile.open(file) as archive:
-                for member in archive:
-                    if member.isfile() and (own := side(member.name)) and (language := find_language(own[2])):
-                        if member.size > MAX_LINES_BYTES:
-                            raise UserError(f"{member.name}: is over the limit of {MAX_LINES_BYTES >> 30} GiB.")
-                        stems[own[:2]] = stems.get(own[:2], 0) + 1
-                        text = archive.extractfile(member).read()  # type: ignore[union-attr]
-                        Path(folder, f"{own[0]}-{own[1]}.{language.code}").write_bytes(text)
+            file_sets = _extract(file, folder, parse)
         except (tarfile.TarError, EOFError, OSError, zlib.error) as error:
             raise UserError(f"The download is not a whole tar archive ({error}). Fetch it again.") from error
-        if lacking := wanted - {split for (split, _), sides in stems.items() if sides > 1}:
-            raise UserError(f"The archive has no {min(lacking)} files where they were expected. Check --url.")
-        counts = {}
-        for split, name in sorted(stem for stem, sides in stems.items() if sides > 1):
+        if missing := splits - {split for split, _ in file_sets}:
+            raise UserError(f"The archive has no {min(missing)} files where they were expected. Check --url.")
+        row_counts = {}
+        for split, name in file_sets:
             rows = [{"split": split, **row.texts} for row in read_parallel(f"{folder}/{split}-{name}")]
             columns = ["split", *sort_language_codes({code for row in rows for code in row})]
             table = pa.Table.from_pylist(rows, pa.schema(dict.fromkeys(columns, pa.string())))
             (out / f"{split}-{name}.parquet").write(parquet_bytes(table))
-            counts[f"{split}-{name}.parquet"] = len(rows)
-    return counts
+            row_counts[f"{split}-{name}.parquet"] = len(rows)
+    return row_counts
 
 
 def unpack_wat(file: Path, out: Location) -> dict[str, int]:
-    def side(name: str) -> Side | None:
-        if found := _WAT_TRAIN.fullmatch(name):
-            return "train", f"{found[1]}-{found[2]}", found[3]
-        return (found[1], "wat2021", found[2]) if (found := _WAT_HELD_OUT.fullmatch(name)) else None
+    """Convert WAT 2021's archive: PMIndia and PIB training pairs, and the task's dev and test sets."""
 
-    return _unpack(file, out, side, {"train", "dev", "test"})
+    def parse(path: str) -> _ParsedPath:
+        if match := _WAT_TRAIN.fullmatch(path):
+            return "train", f"{match['corpus']}-{match['pair']}", match["language"]
+        return (match["split"], "wat2021", match["language"]) if (match := _WAT_HELD_OUT.fullmatch(path)) else None
+
+    return _unpack_tar(file, out, parse, {"train", "dev", "test"})
 
 
 def unpack_flores(file: Path, out: Location) -> dict[str, int]:
-    def side(name: str) -> Side | None:
-        return (str(find_split(found[1])), "flores", found[2]) if (found := _FLORES.fullmatch(name)) else None
+    """Convert FLORES-101's archive. Its `devtest` set becomes the test split."""
 
-    return _unpack(file, out, side, {"dev", "test"})
+    def parse(path: str) -> _ParsedPath:
+        match = _FLORES.fullmatch(path)
+        return (str(find_split(match["split"])), "flores", match["language"]) if match else None
+
+    return _unpack_tar(file, out, parse, {"dev", "test"})

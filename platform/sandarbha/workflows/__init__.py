@@ -1,4 +1,7 @@
-"""What joins the products to the training loop, and to their public data."""
+"""Jobs that span packages: training and sweeping any product's recipe, fetching public data, and the full chain.
+
+The products do not import each other, so whatever needs two of them, such as a search that translates, is here too.
+"""
 
 from sandarbha.workflows.downloads import get_data
 from sandarbha.workflows.legal import set_up_labeller

@@ -1,4 +1,7 @@
-"""From PDFs to a corpus, a sweep over it, and the winners' scores. A finished stage is skipped."""
+"""The `chain` command: build a corpus from PDFs, run a sweep of translators on it, and score the winners.
+
+Each of the three steps leaves a JSON record in the output folder, and is skipped while its inputs stay the same.
+"""
 
 import json
 import logging
@@ -12,6 +15,7 @@ from sandarbha.corpus.build.editions import READER_VERSION
 from sandarbha.corpus.build.stages import ALIGNER_VERSION
 from sandarbha.corpus.dataset.corrections import CORRECTIONS_FILE
 from sandarbha.errors import UserError, require_extra
+from sandarbha.files.cache import Cache
 from sandarbha.files.configs import ConfigTree, read_config, recipe_file, with_dotted_values
 from sandarbha.files.digest import digest
 from sandarbha.files.location import Location
@@ -30,37 +34,39 @@ from sandarbha.workflows.tune import read_sweep, tune
 log = logging.getLogger(__name__)
 
 
-def _once(file: Location, key: str, stage: Callable[[], Any]) -> Any:
-    if file.is_file() and (done := file.read_json())["key"] == key:
-        log.info("The %s is finished, so it is skipped.", file.name.removesuffix(".json"))
-        return done["result"]
-    file.write_json({"key": key, "result": (result := stage())})
-    return result
+def _run_step(records: Cache, name: str, inputs_key: str, step: Callable[[], Any]) -> Any:
+    """Return a step's JSON result: from its record if that was made from the same inputs, or else by running it."""
+    if name in records and (record := records.file(name).read_json())["key"] == inputs_key:
+        log.info("The %s is finished, so it is skipped.", name)
+    else:
+        records.file(name).write_json(record := {"key": inputs_key, "result": step()})
+    return record["result"]
 
 
 def _corpus(inputs: Sequence[str], out: Location, settings: Settings, gpus: int | None) -> Corpus:
-    """One bad file among thousands stops nothing. It is named, and the next run tries it again."""
-    folder, record = out / "corpus", out / "corpus.json"
-    if record.is_file() and (not (folder / MANIFEST).is_file() or Corpus.open(folder.uri).problems):
-        record.delete()
-    files = [own for issue in plan_build(inputs).issues for edition in issue.editions for own in edition.files]
-    stamps = [(str(own), own.size(), own.modified()) for own in (*files, folder / CORRECTIONS_FILE)]
+    """Build the corpus unless it is up to date. A bad file stops nothing: it is named, and tried again next time."""
+    folder, records = out / "corpus", Cache(out, ".json")
+    if "corpus" in records and (not (folder / MANIFEST).is_file() or Corpus.open(folder.uri).problems):
+        records.file("corpus").delete()
+    files = [file for issue in plan_build(inputs).issues for edition in issue.editions for file in edition.files]
+    stamps = [(str(file), file.size(), file.modified()) for file in (*files, folder / CORRECTIONS_FILE)]
     key = digest(stamps, settings, READER_VERSION, ALIGNER_VERSION)
-    _once(record, key, lambda: build_corpus(inputs, folder.uri, settings, gpus=gpus).manifest["counts"])
+    _run_step(records, "corpus", key, lambda: build_corpus(inputs, folder.uri, settings, gpus=gpus).manifest["counts"])
     for problem in (corpus := Corpus.open(folder.uri)).problems:
         log.warning("%s", problem)
     return corpus
 
 
-def _scores(recipe: TranslationRecipe, winner: tuple[str, Location]) -> list[dict[str, Any]]:
+def _score_winner(recipe: TranslationRecipe, winner: tuple[str, Location]) -> list[dict[str, object]]:
+    """Score one direction's best model on its own test rows. Return each `Score` as JSON."""
     direction, model = winner
     comparison = Comparison([model.uri], metrics=recipe.test, device=recipe.training.device)
     source, target = direction.split("-")
-    return [asdict(own) for own in comparison.run(comparison.segments(sources=[source], targets=[target]))]
+    return [asdict(score) for score in comparison.run(comparison.segments(sources=[source], targets=[target]))]
 
 
-def _checked(tree: ConfigTree, file: Location) -> list[Recipe]:
-    """A trial's stages. What can be checked without the corpus is, so that a mistake shows before the build."""
+def _check_recipes(tree: ConfigTree, file: Location) -> list[Recipe]:
+    """Check all that needs no corpus, so that a mistake shows before the build. Return the longest trial's stages."""
     checker, trials = RecipeChecker(), list(read_sweep(tree, file)[1].values())
     require_extra("translate", "sacrebleu", "indicnlp")
     for *earlier, last in trials:
@@ -74,17 +80,18 @@ def _checked(tree: ConfigTree, file: Location) -> list[Recipe]:
 
 
 def _sweep_key(corpus: Corpus, tree: ConfigTree) -> str:
-    """Other data or another recipe is another run, which would be refused in the same folder."""
-    fixed = {key: value for key, value in (tree.get("training") or {}).items() if key not in RESUMABLE_KEYS}
-    return digest(corpus.manifest["shards"], tree | {"training": fixed})
+    """Hash the data and the recipe. A change to either needs a new folder, as the old one's runs would refuse it."""
+    training = {key: value for key, value in (tree.get("training") or {}).items() if key not in RESUMABLE_KEYS}
+    return digest(corpus.manifest["shards"], tree | {"training": training})
 
 
 def run_chain(
     inputs: Sequence[str], out: Location, config: str, overrides: Sequence[str], settings: Settings
 ) -> list[Score]:
-    """Returns the scores of each direction's best model."""
-    tree, data = read_config(file := recipe_file(config), overrides), (out / "corpus").uri
-    stages = _checked(with_dotted_values(tree, {"data.train": data, "output": out.uri}), file)
+    """Run or resume the three steps under `out`, and return the test scores of each direction's best model."""
+    file, corpus_uri, records = recipe_file(config), (out / "corpus").uri, Cache(out, ".json")
+    tree = read_config(file, overrides)
+    stages = _check_recipes(with_dotted_values(tree, {"data.train": corpus_uri, "output": out.uri}), file)
     recipe = cast(TranslationRecipe, stages[-1])
     gpus = 0 if recipe.training.device == "cpu" else None
     with ray_session():
@@ -92,13 +99,14 @@ def run_chain(
             if stage.training.device == "cuda":  # CPUs are not counted yet, as nodes may join during the build
                 fit_resources(None, stage.training.workers or 1)
             require_shared_paths(written=stage.output)
-        sweep = out / "sweeps" / (key := _sweep_key(_corpus(inputs, out, settings, gpus), tree))[:8]
-        places = [f"data.train={json.dumps(data)}", f"output={json.dumps(sweep.uri)}"]
-        trials = _once(out / "sweep.json", key, lambda: list(map(asdict, tune(config, [*overrides, *places]))))
-        best = {own["group"]: own["folder"].removeprefix(f"{sweep}/") for own in trials if own["state"] == "best"}
+        key = _sweep_key(_corpus(inputs, out, settings, gpus), tree)
+        sweep = out / "sweeps" / key[:8]
+        overrides = [*overrides, f"data.train={json.dumps(corpus_uri)}", f"output={json.dumps(sweep.uri)}"]
+        rows = _run_step(records, "sweep", key, lambda: list(map(asdict, tune(config, overrides))))
+        # A row's folder has no credentials, so it is joined to the sweep's again.
+        best = {row["group"]: sweep / row["folder"].removeprefix(f"{sweep}/") for row in rows if row["state"] == "best"}
         if not best:
-            raise UserError(f"No trial finished with a dev score. See {out / 'sweep.json'}.")
-        winners = [(direction, sweep / folder) for direction, folder in best.items()]
-        scorer = partial(_scores, recipe)
-        evaluate = partial(StageRunner.for_cluster(gpus=gpus).map_with_model, "Evaluating", lambda: scorer, winners)
-        return [Score(**own) for each in _once(out / "evaluation.json", key, evaluate) for own in each]
+            raise UserError(f"No trial finished with a dev score. See {records.file('sweep')}.")
+        runner, winners = StageRunner.for_cluster(gpus=gpus), list(best.items())
+        evaluate = partial(runner.map_with_model, "Evaluating", lambda: partial(_score_winner, recipe), winners)
+        return [Score(**score) for scores in _run_step(records, "evaluation", key, evaluate) for score in scores]

@@ -1,6 +1,7 @@
-"""Fetching public data sets from their publishers."""
+"""Download public data sets from their publishers, and unpack them into files that the products read."""
 
 import hashlib
+import math
 import os
 import tempfile
 from collections.abc import Callable, Iterator
@@ -19,16 +20,19 @@ from sandarbha.runtime.progress import progress_bars
 from sandarbha.runtime.retries import describe_failure, with_retries
 from sandarbha.translation import datasets
 
-KIND = "data set"
+KIND = "data set"  # in the manifest
 MAX_DOWNLOAD_BYTES = 8 << 30
 _ATTEMPTS = 4
+_TIMEOUT_SECONDS = 60  # without a byte from the server
 
 
 class DataSet(NamedTuple):
+    """Where a data set is published, whom to credit, and how to convert it."""
+
     url: str
     credit: str
-    unpack: Callable[[Path, Location], dict[str, int]]  # gives the rows of each file that it writes
-    files: tuple[str, ...] = ()  # if `url` is a folder
+    unpack: Callable[[Path, Location], dict[str, int]]  # from the download to a folder; returns rows by file
+    files: tuple[str, ...] = ()  # the ones to fetch, if `url` is a folder
 
 
 DATA_SETS = {
@@ -68,15 +72,15 @@ DATA_SETS = {
 
 
 def _fetch(url: str, file: Path) -> None:
-    with httpx.stream("GET", url, follow_redirects=True, timeout=60) as reply, file.open("wb") as stream:
+    with httpx.stream("GET", url, follow_redirects=True, timeout=_TIMEOUT_SECONDS) as reply, file.open("wb") as stream:
         reply.raise_for_status()
         with progress_bars() as progress:
-            size = int(reply.headers.get("Content-Length", 0))
-            bar = progress.add_task("Fetching (MiB)", total=-(-size >> 20) or None)
-            for chunk in reply.iter_bytes(1 << 20):
+            size_bytes = int(reply.headers.get("Content-Length", 0))
+            bar = progress.add_task("Fetching (MiB)", total=math.ceil(size_bytes / 2**20) or None)
+            for chunk in reply.iter_bytes(2**20):
                 stream.write(chunk)
                 progress.advance(bar)
-                if max(size, stream.tell()) > MAX_DOWNLOAD_BYTES:
+                if max(size_bytes, stream.tell()) > MAX_DOWNLOAD_BYTES:
                     raise UserError(f"{url}: is over the limit of {MAX_DOWNLOAD_BYTES >> 30} GiB.")
 
 
@@ -90,8 +94,8 @@ def _fetch_with_retries(url: str, file: Path) -> None:
 
 
 @contextmanager
-def _downloaded(url: str, files: tuple[str, ...]) -> Iterator[Path]:
-    """A folder with these files or, if there are none, one file."""
+def _local_copy(url: str, files: tuple[str, ...]) -> Iterator[Path]:
+    """Give a folder that holds `files` or, if none is named, one file. `url` may be a path, which is used in place."""
     if os.path.exists(url):
         if not all(Path(url, name).is_file() for name in files or [""]):
             raise UserError(f"{url}: is not {'a folder with ' + ', '.join(files) if files else 'a file'}.")
@@ -109,15 +113,18 @@ def _sha256(file: Path) -> str:
 
 
 def get_data(name: str, out: str | os.PathLike[str] | None = None, url: str | None = None) -> dict[str, int]:
-    """Fetch into `out`, by default data/NAME, unless it is there already. Returns the rows of each file."""
+    """Fetch a data set into `out`, by default data/NAME, unless it is there. Return each file's number of rows.
+
+    `url` is a mirror, or a copy on disk, to use in place of the publisher's.
+    """
     name = name.lower().replace("_", "-").replace("/", "-").replace("wat2021", "pmi-pib")
     if name not in DATA_SETS:
         raise UserError(f"Unknown data set {name!r}. Use one of: {', '.join(DATA_SETS)}.")
-    data, folder = DATA_SETS[name], Location.of(out or f"data/{name}")
+    data_set, folder = DATA_SETS[name], Location.of(out or f"data/{name}")
     with claim_folder(folder, f"{name} {KIND}"):
         if not (folder / MANIFEST).is_file():
-            with _downloaded(url or data.url, data.files) as place:
-                hashes = {own: _sha256(place / own) for own in data.files} or _sha256(place)
-                source, rows = {"credit": data.credit, "sha256": hashes}, data.unpack(place, folder)
+            with _local_copy(url or data_set.url, data_set.files) as download:
+                hashes = {file: _sha256(download / file) for file in data_set.files} or _sha256(download)
+                source, rows = {"credit": data_set.credit, "sha256": hashes}, data_set.unpack(download, folder)
             (folder / MANIFEST).write_json({"kind": KIND, "format_version": 1, "name": name, **source, "rows": rows})
         return {str(folder / file): rows for file, rows in (folder / MANIFEST).read_json()["rows"].items()}

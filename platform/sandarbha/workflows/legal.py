@@ -1,4 +1,4 @@
-"""Setting up the default labeller, and scoring a recipe over folds."""
+"""Train labellers of legal sentences: the default one, and one for each fold of a cross-validation."""
 
 import os
 import tempfile
@@ -23,6 +23,7 @@ from sandarbha.workflows.train import TrainedModel, train, train_stage
 
 
 def set_up_labeller(url: str | None = None) -> TrainedModel:
+    """Fetch the labelled SEBI orders, from `url` if it is given, and train the default labeller on them."""
     get_data("sebi", data := default_labeller().with_name("sebi"), url)
     recipe = {"task": "legal", "data": {"train": str(data)}, "output": str(default_labeller())}
     (file := data.with_name("recipe.yaml")).write_text(yaml.safe_dump(recipe))
@@ -32,24 +33,27 @@ def set_up_labeller(url: str | None = None) -> TrainedModel:
 def cross_validate(
     config: str | os.PathLike[str], overrides: Sequence[str], split: str, count: int
 ) -> Iterator[tuple[list[str], list[str]]]:
-    """The gold and given labels of each of `count` folds by document, or of as many splits by sentence."""
+    """Train a recipe `count` times, and yield the gold and the predicted labels of each time's test sentences.
+
+    With `split="documents"` those are the folds of a cross-validation. With "sentences" they are random splits.
+    """
     file, checker = recipe_file(config), RecipeChecker()
     tree = read_config(file, overrides)
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack, progress_bars() as progress:
         for fold in progress.track(range(count), description="Folds"):
             folder = Path(scratch, str(fold))
             values = {"data.split": split, "data.fold": fold, "data.folds": max(count, 2), "output": str(folder)}
-            *earlier, own = checker.check(read_stages(with_dotted_values(tree, values | {"data.test": None}), file))
-            if not isinstance(own, LegalExperiment):
+            *earlier, last = checker.check(read_stages(with_dotted_values(tree, values | {"data.test": None}), file))
+            if not isinstance(last, LegalExperiment):
                 raise UserError(f"{file}: does not train a labeller. Use a recipe with `task: legal`.")
-            if earlier or own.recipe.is_neural:
+            if earlier or last.recipe.is_neural:
                 stack.enter_context(ray_session())
-                for stage in (*earlier, own):
+                for stage in (*earlier, last):
                     train_stage(stage)
-                yield label_documents(Labeller(folder), own.splits["test"])
+                yield label_documents(Labeller(folder), last.splits["test"])
             else:  # it takes less time than Ray does to start a worker
                 folder.mkdir()
-                ClassicalTask(own.recipe, own.recipe.base_model(), own.splits).fit(folder, "cpu")
-                predict = open_classifier(folder, own.recipe.classifier, os.cpu_count() or 1)
-                yield gold_and_predicted(own.splits["test"], predict, trained_labels(own.splits))
+                ClassicalTask(last.recipe, last.recipe.base_model(), last.splits).fit(folder, "cpu")
+                predict = open_classifier(folder, last.recipe.classifier, os.cpu_count() or 1)
+                yield gold_and_predicted(last.splits["test"], predict, trained_labels(last.splits))
             Location.of(folder).delete_folder()

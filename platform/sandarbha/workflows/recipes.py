@@ -1,4 +1,10 @@
-"""From a config to checked experiments: its task by name, and the stages that it comes after."""
+"""Turn a config into checked experiments, whichever product's task it names.
+
+- A stage is one recipe. With `after`, a recipe names an earlier stage, and starts from the model that it trains.
+- An experiment is a stage whose model and data have been checked.
+- A part is one of the models that an experiment trains. A translation recipe may train one for each direction.
+- A group is a set of examples with its own scores, such as a direction. A part has one or more.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -26,24 +32,29 @@ class Experiment(Protocol):
     """A recipe whose model and data have been checked. It trains one model for each of its parts."""
 
     @property
-    def recipe(self) -> Recipe: ...
+    def recipe(self) -> Recipe:
+        """The validated config."""
 
     @property
-    def hashes(self) -> dict[str, str]: ...
+    def hashes(self) -> dict[str, str]:
+        """Hashes of the input data, by which a resumed run is known to have the same."""
 
     def parts(self) -> dict[str, list[str]]:
-        """Each one's groups, by its name."""
+        """Return the groups of each part, by the part's name."""
 
-    def tasks(self, base: ModelRef, stages: StageRunner, work: Location) -> Mapping[str, Task | StepFreeTask]: ...
+    def tasks(self, base: ModelRef, stages: StageRunner, work: Location) -> Mapping[str, Task | StepFreeTask]:
+        """Prepare the data under `work`, and return each part's task, which starts from the model `base`."""
 
     def check_test(self) -> None:
         """Fetch what `test` needs, so that a sweep does not fail at its very end."""
 
     def test(self, model: Location, group: str, work: Location) -> Callable[[], dict[str, float]]:
-        """What a worker calls to score the model on its test rows."""
+        """Return a function for a worker to call, which scores a trained model on one group's test rows."""
 
 
-_TASKS: dict[str, tuple[type[Recipe], Any]] = {
+# By a recipe's `task`: its class, and the function that makes it an experiment. That function is given the recipe,
+# the model that the first stage starts from, and the experiments checked so far, whose data it may reuse.
+_TASKS: dict[str, tuple[type[Recipe], Callable[..., Experiment]]] = {
     "translation": (TranslationRecipe, TranslationExperiment.check),
     "retrieval": (RetrievalRecipe, partial(RetrievalExperiment.check, open_=partial(open_translator, threads=1))),
     "legal": (LegalRecipe, LegalExperiment.check),
@@ -51,46 +62,53 @@ _TASKS: dict[str, tuple[type[Recipe], Any]] = {
 }
 
 
-def read_stages(tree: ConfigTree, where: Location, prefix: str = "") -> list[Recipe]:
-    """The recipes of a chain, first stage first. A stage with `after` starts from that stage's output."""
-    own, earlier = dict(tree), []
-    if (after := own.pop("after", None)) is not None:
+def read_stages(tree: ConfigTree, file: Location, prefix: str = "") -> list[Recipe]:
+    """Validate a config, and return the recipes of its stages in the order in which they train.
+
+    `file` and `prefix`, the dotted path to `tree` within it, are for messages.
+    """
+    keys, earlier = dict(tree), []
+    if (after := keys.pop("after", None)) is not None:
         if not isinstance(after, dict):
-            raise UserError(f"{where}: write `{prefix}after` as a recipe, such as {{extends: first-stage.yaml}}.")
-        if own.get("model") is None:  # naming a model skips the earlier stages
-            earlier = read_stages(after, where, f"{prefix}after.")
-            own["model"] = earlier[-1].output
-    if (task := str(own.get("task")).lower()) not in _TASKS:
-        raise UserError(f"{where}: {prefix}task is {own.get('task')!r}. Use one of: {', '.join(_TASKS)}.")
-    recipe = validate_config(_TASKS[task][0], own | {"task": task}, where, prefix)
+            raise UserError(f"{file}: write `{prefix}after` as a recipe, such as {{extends: first-stage.yaml}}.")
+        if keys.get("model") is None:  # naming a model skips the earlier stages
+            earlier = read_stages(after, file, f"{prefix}after.")
+            keys["model"] = earlier[-1].output
+    if (task := str(keys.get("task")).lower()) not in _TASKS:
+        raise UserError(f"{file}: {prefix}task is {keys.get('task')!r}. Use one of: {', '.join(_TASKS)}.")
+    recipe_class, _ = _TASKS[task]
+    recipe = validate_config(recipe_class, keys | {"task": task}, file, prefix)
     if Location.of(recipe.output) == Location.of(recipe.model):
-        raise UserError(f"{where}: {prefix}output is the model that it starts from. Give another folder.")
+        raise UserError(f"{file}: {prefix}output is the model that it starts from. Give another folder.")
     return [*earlier, recipe]
 
 
 class RecipeChecker:
-    """Remembers what it has checked, so that a sweep's trials read their data once."""
+    """Makes experiments of recipes. It remembers them, so that a sweep's trials read their data once."""
 
     def __init__(self) -> None:
         require_extra("train")
         self._checked: list[Experiment] = []
 
     def check(self, recipes: Sequence[Recipe]) -> list[Experiment]:
-        first, experiments = recipes[0].base_model(), []
+        """Check the models and data of a config's stages, and return an experiment for each."""
+        first_model = recipes[0].base_model()
         for recipe in recipes:
-            experiments.append(_TASKS[recipe.task][1](recipe, first, self._checked))
-            self._checked.append(experiments[-1])
-        if any(len(own.parts()) > 1 for own in experiments[:-1]):
+            _, make_experiment = _TASKS[recipe.task]
+            self._checked.append(make_experiment(recipe, first_model, self._checked))
+        experiments = self._checked[-len(recipes) :]
+        if any(len(experiment.parts()) > 1 for experiment in experiments[:-1]):
             raise UserError("An earlier stage must train one model. Set after.strategy=multi.")
         return experiments
 
 
 def run_identity(experiment: Experiment, base: ModelRef, part: str) -> RunIdentity:
-    left_out: Any = {"output": True, "model": True, "test": True, "training": RESUMABLE_KEYS}
+    """Collect all that decides a part's trained weights. It is stored and hashed, so its keys and their order stay."""
+    excluded: Any = {"output": True, "model": True, "test": True, "training": RESUMABLE_KEYS}
     if experiment.recipe.training.max_epochs is None:  # runs from before this key keep their checkpoints' name
-        left_out["training"] = {*RESUMABLE_KEYS, "max_epochs"}
+        excluded["training"] = {*RESUMABLE_KEYS, "max_epochs"}
     return {
-        "config": config_without_credentials(experiment.recipe.model_dump(mode="json", exclude=left_out)),
+        "config": config_without_credentials(experiment.recipe.model_dump(mode="json", exclude=excluded)),
         "part": part,
         "inputs": experiment.hashes,
         "base": {"name": without_credentials(base.uri) or base.name, "revision": base.revision},

@@ -1,4 +1,4 @@
-"""Building and opening indexes, with the product's translators for the routes that translate."""
+"""Build and open search indexes, giving them a translator for the scorers that need one."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -11,26 +11,33 @@ from sandarbha.retrieval import Index, IndexSettings
 from sandarbha.retrieval.index.builder import write_index
 from sandarbha.translation import Translator
 
-Place = str | os.PathLike[str]
+StrPath = str | os.PathLike[str]
 
 
 def open_translator(model: str, source: str, target: str, threads: int | None = None) -> TextFunction:
+    """Load a translator as a function from texts to their translations, for the products that cannot import it."""
     translator = Translator(model, source, target, threads=threads)
-    return lambda texts: [own.text for own in translator.translate(texts)]
+    return lambda texts: [translation.text for translation in translator.translate(texts)]
 
 
-def build_index(sources: Place | Sequence[Place], out: Place, settings: IndexSettings | None = None) -> dict[str, Any]:
-    """Build an index, or add to the one in `out`. Returns its manifest."""
-    listed = [sources] if isinstance(sources, str | os.PathLike) else sources
-    return write_index(listed, Location.of(out), settings or IndexSettings(), partial(open_translator, threads=1))
+def build_index(
+    sources: StrPath | Sequence[StrPath], out: StrPath, settings: IndexSettings | None = None
+) -> dict[str, Any]:
+    """Index the documents in one or more sources, adding to any index that is in `out`. Return its manifest."""
+    paths = [sources] if isinstance(sources, str | os.PathLike) else sources
+    return write_index(paths, Location.of(out), settings or IndexSettings(), partial(open_translator, threads=1))
 
 
 def open_index(
-    folder: Place,
+    folder: StrPath,
     *,
     scorers: Mapping[str, float] | None = None,
     models: Sequence[str] = (),
     translator: str | None = None,
 ) -> Index:
-    """`scorers` has a weight for each to use. `models` names a reranker, or the index's own model where it is now."""
+    """Open an index for searching.
+
+    `scorers` has a weight for each scorer to use. `models` names a reranker, or the index's own model if it has
+    moved. `translator` is the model that translates queries.
+    """
     return Index(Location.of(folder), scorers, models, translator, open_translator)

@@ -1,4 +1,4 @@
-"""Training what a config describes."""
+"""Train or resume the models that a recipe describes. `recipes` defines stage, experiment and part."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -21,51 +21,53 @@ from sandarbha.workflows.recipes import Experiment, RecipeChecker, read_stages, 
 
 @dataclass(frozen=True)
 class TrainedModel:
+    """A finished model: its folder, and the contents of the `manifest.json` there."""
+
     folder: str
     manifest: dict[str, Any]
 
 
-def part_folders(experiment: Experiment) -> dict[str, Location]:
-    out, parts = Location.of(experiment.recipe.output), experiment.parts()
-    return {part: out / part if len(parts) > 1 else out for part in parts}
-
-
-def stages_for(experiment: Experiment) -> StageRunner:
+def stage_runner_for(experiment: Experiment) -> StageRunner:
+    """Return a runner for an experiment's Ray Data jobs, which uses GPUs unless the recipe says `device: cpu`."""
     return StageRunner.for_cluster(None, 0 if experiment.recipe.training.device == "cpu" else None)
 
 
 def unfinished_runs(
     experiment: Experiment, folders: Mapping[str, Location], work: Location
 ) -> Iterator[tuple[str, Run]]:
-    """Prepares their data under `work`."""
+    """Yield the name and the run of each part whose folder has no finished model. Their data is prepared in `work`."""
     settings, base = experiment.recipe.training, experiment.recipe.base_model()
     identities = {part: run_identity(experiment, base, part) for part in folders}
     if parts := [part for part, folder in folders.items() if not is_finished(folder, identities[part])]:
         require_shared_paths([base.source], work.uri)
-        tasks = experiment.tasks(base, stages_for(experiment), work)
+        tasks = experiment.tasks(base, stage_runner_for(experiment), work)
         for part in parts:
-            yield (
-                part,
-                Run(folders[part], identities[part], settings, worker_group_for(folders[part], settings), tasks[part]),
-            )
+            worker_group = worker_group_for(folders[part], settings)
+            yield part, Run(folders[part], identities[part], settings, worker_group, tasks[part])
 
 
 def check_resources(experiments: Sequence[Experiment]) -> None:
+    """Refuse, before any is trained, if the cluster could never hold the workers of one of the experiments."""
     for experiment in experiments:
         worker_group_for(Location.of(experiment.recipe.output), experiment.recipe.training)
 
 
 def train_stage(experiment: Experiment) -> list[TrainedModel]:
-    out, folders = Location.of(experiment.recipe.output), part_folders(experiment)
+    """Train an experiment's unfinished parts in turn, and return all its models. Several get a subfolder each."""
+    out, parts = Location.of(experiment.recipe.output), experiment.parts()
+    folders = {part: out / part if len(parts) > 1 else out for part in parts}
     with claim_folder(out, MODEL_KIND if len(folders) == 1 else MODEL_SET_KIND):
         for part, run in unfinished_runs(experiment, folders, RunFolder(out) / "data"):
-            if fault := run_with_progress({part: run}, run.fit):
-                raise UserError(fault)
+            if failure := run_with_progress({part: run}, run.fit):
+                raise UserError(failure)
     return [TrainedModel(str(folder), trained_manifest(folder) or {}) for folder in folders.values()]
 
 
 def train(config: str | os.PathLike[str], overrides: Sequence[str] = ()) -> list[TrainedModel]:
-    """Train or resume each unfinished stage. Returns the last one's models: one, unless its strategy gives more."""
+    """Train or resume each unfinished stage. Return the last stage's models: one, unless its strategy gives more.
+
+    `config` is a recipe, and each of `overrides` is `key=value`.
+    """
     file = recipe_file(config)
     tree = read_config(file, overrides)
     if tree.pop("sweep", None) is not None:

@@ -1,8 +1,9 @@
-"""Translating a folder of text files through Ray Data."""
+"""Translate a folder of text files with Ray Data, caching each line's translation."""
 
 import json
 from dataclasses import asdict
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from sandarbha import DEFAULT_TRANSLATOR
@@ -17,42 +18,45 @@ from sandarbha.models.cached_map import LazyCluster, TextFunction
 from sandarbha.models.translators.cached import translate_cached
 from sandarbha.translation import Translator
 
-FLAGS = "flags.csv"
+FLAGS = "flags.csv"  # in the output folder: the lines that someone should check
 
 
-def _open(options: dict[str, Any], model: str, source: str, target: str) -> TextFunction:
+def _open_json_translator(options: dict[str, Any], model: str, source: str, target: str) -> TextFunction:
+    """Return a function that gives each line's `Translation` as JSON, so that its flags are cached with its text."""
     translator = Translator(model, source, target, threads=1, **options)
-    return lambda lines: [json.dumps(asdict(own)) for own in translator.translate(lines)]
+    return lambda lines: [json.dumps(asdict(translation)) for translation in translator.translate(lines)]
 
 
 def translate_files(
-    given: Location, out: Location, model: str | None, ends: tuple[str, str], **options: Any
+    path: Location, out: Location, model: str | None, languages: tuple[str, str], **options: Any
 ) -> tuple[int, list[str]]:
-    """How many files were written, and why the others were not. A rerun translates only new lines."""
-    Translator(model, *ends, **options)  # to fail early
-    root, files = (given, given.visible_files()) if given.is_folder() else (given.parent, [given])
+    """Translate a file, or each file in a folder, to the same name under `out`. A rerun translates only new lines.
+
+    `languages` is the source and the target. `options` go to `Translator`, and their names and order are part of the
+    cache's key. Return how many files were written, and a message for each that could not be read.
+    """
+    Translator(model, *languages, **options)  # to fail early
+    root, files = (path, path.visible_files()) if path.is_folder() else (path.parent, [path])
     if root == out:
         raise UserError(f"{out}: holds the input, which its translation would replace. Give --out another folder.")
-    names = [own.relative_to(root) for own in files if own == given or not own.path.startswith(f"{out.path}/")]
-    lines, faults = {}, []
-    for name in names:
+    lines_by_name, problems = {}, []
+    for file in (file for file in files if file == path or not file.path.startswith(f"{out.path}/")):
         try:
-            if given.is_folder() and (root / name).suffix not in TEXT_SUFFIXES:
-                raise UserError(f"{root / name}: is not a text file.")
-            lines[name] = (root / name).read_text(MAX_LINES_BYTES).splitlines(keepends=True)
+            if path.is_folder() and file.suffix not in TEXT_SUFFIXES:
+                raise UserError(f"{file}: is not a text file.")
+            lines_by_name[file.relative_to(root)] = file.read_text(MAX_LINES_BYTES).splitlines(keepends=True)
         except UserError as error:
-            faults.append(str(error))
-    if not lines:
-        raise UserError("\n".join(faults) or f"{given}: holds no files outside --out.")
-    every, kept, flags = [line for own in lines.values() for line in own], out / ".kept" / digest(options), []
-    with (
-        claim_folder(out, "set of translations"),
-        LazyCluster(gpus=0 if options.get("device") == "cpu" else None) as cluster,
-    ):
-        done = iter(translate_cached(every, model or DEFAULT_TRANSLATOR, ends, partial(_open, options), kept, cluster))
-        for name, own in lines.items():
-            written = [json.loads(next(done)) for _ in own]
-            (out / name).write("".join(line["text"] for line in written).encode())
-            flags += [(name, str(number), why) for number, line in enumerate(written, 1) for _, why in line["flags"]]
+            problems.append(str(error))
+    if not lines_by_name:
+        raise UserError("\n".join(problems) or f"{path}: holds no files outside --out.")
+    all_lines, flags = list(chain(*lines_by_name.values())), []
+    load, cache = partial(_open_json_translator, options), out / ".kept" / digest(options)
+    gpus = 0 if options.get("device") == "cpu" else None
+    with claim_folder(out, "set of translations"), LazyCluster(gpus=gpus) as cluster:
+        records = iter(translate_cached(all_lines, model or DEFAULT_TRANSLATOR, languages, load, cache, cluster))
+        for name, lines in lines_by_name.items():
+            outputs = [json.loads(next(records)) for _ in lines]
+            (out / name).write("".join(line["text"] for line in outputs).encode())
+            flags += [(name, str(number), flag) for number, line in enumerate(outputs, 1) for _, flag in line["flags"]]
         (out / FLAGS).write(csv_header(["file", "line", "reason"]) + csv_bytes(flags))
-    return len(lines), faults
+    return len(lines_by_name), problems

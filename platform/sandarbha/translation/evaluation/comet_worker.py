@@ -1,22 +1,25 @@
-"""A script for COMET's own Python. It replaces a JSON file of segments with their scores."""
+"""Score segments with COMET. This script runs in COMET's own environment, so it cannot import Sandarbha.
+
+Usage: python -P comet_worker.py MODEL FILE. FILE is a JSON list of segments, and is overwritten with their scores.
+"""
 
 import json
 import sys
 from pathlib import Path
 
 
-def _score(name: str, file: Path) -> None:
+def _score(model_name: str, file: Path) -> None:
     import torch
     from comet import download_model, load_from_checkpoint
 
-    place = Path(name).expanduser()
-    checkpoint = next(place.glob("**/*.ckpt"), place) if place.is_dir() else place
-    model = load_from_checkpoint(str(checkpoint) if place.exists() else download_model(name))
-    segments, limit = json.loads(file.read_text()), model.encoder.max_positions - 2
+    path = Path(model_name).expanduser()
+    checkpoint = next(path.glob("**/*.ckpt"), path) if path.is_dir() else path
+    model = load_from_checkpoint(str(checkpoint) if path.exists() else download_model(model_name))
+    segments, max_tokens = json.loads(file.read_text()), model.encoder.max_positions - 2  # where COMET truncates
     texts = [text for segment in segments for text in segment.values()]
-    cut = sum(len(ids) > limit for ids in model.encoder.tokenizer(texts)["input_ids"])
+    truncated = sum(len(ids) > max_tokens for ids in model.encoder.tokenizer(texts)["input_ids"])
     scores = model.predict(segments, gpus=int(torch.cuda.is_available()), progress_bar=False, num_workers=0).scores
-    file.write_text(json.dumps({"scores": scores, "cut": cut, "limit": limit}))
+    file.write_text(json.dumps({"scores": scores, "truncated": truncated, "limit": max_tokens}))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
-"""Comparing translators, and files of translations, on the same segments."""
+"""Compare translators, and files of translations, on the same segments: the work of `evaluate translation`."""
 
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from sandarbha.errors import UserError
 from sandarbha.evaluation.ratings import refuse_existing_sheet, write_sheet
@@ -17,8 +18,16 @@ from sandarbha.translation.inference.translator import Translator
 log = logging.getLogger(__name__)
 
 
+def _read_hypotheses(file: str, count: int) -> list[str]:
+    """Read a file of translations, one a line, dropping any lines after the first `count` if they are all blank."""
+    lines = read_lines(Location.of(file))
+    return lines if any(lines[count:]) else lines[:count]
+
+
 @dataclass(frozen=True)
 class Comparison:
+    """The systems to compare, and how. The baseline is the first file of translations, or else the first model."""
+
     models: Sequence[str]
     hypothesis_files: Sequence[str] = ()
     metrics: Metrics = field(default_factory=Metrics)
@@ -35,6 +44,11 @@ class Comparison:
         targets: Sequence[str] = (),
         split: str | None = None,
     ) -> list[Segments]:
+        """Read a test set for each direction from the languages `sources` to the languages `targets`.
+
+        It comes from the files of lines `reference` and `source`, or else from a `split` of the parallel text `data`,
+        or else from a trained model's held-out rows.
+        """
         if not (self.models or self.hypothesis_files):
             raise UserError("Name what to score, with --model or --hypothesis.")
         directions = directions_to_test(sources, targets, self.models)
@@ -48,38 +62,32 @@ class Comparison:
             return [Segments(directions[0], others[0] if source else [], references)]
         rows = rows_to_test(data, self.models, split)
         tests = [Segments.of(rows, direction) for direction in directions]
-        if empty := [own.direction for own in tests if not own.references]:
+        if empty := [test.direction for test in tests if not test.references]:
             raise UserError(f"There are no test rows for {empty[0]}. Name other data, or another --split.")
         return tests
 
     def run(self, tests: Sequence[Segments], sheet: str | None = None, sheet_size: int = 50) -> list[Score]:
+        """Translate each test set with each model, and score all the systems.
+
+        With `sheet`, also write a CSV on which people can rate `sheet_size` of the last system's translations in each.
+        """
         if sheet:
             refuse_existing_sheet(Location.of(sheet))
             if not tests[0].sources:
                 raise UserError("Raters need the source. Give it with --source.")
-        scorers = [Scorer(own.direction, own.references, own.sources or None, self.metrics) for own in tests]
-        translators = [
-            [
-                Translator(
-                    model, *own.direction.split("-"), beam=self.beam, precision=self.precision, device=self.device
-                )
-                for model in self.models
-            ]
-            for own in tests
-        ]
-        scores, rated = [], []
-        for own, scorer, opened in zip(tests, scorers, translators, strict=True):
-            systems = {}
-            for file in self.hypothesis_files:
-                lines = read_lines(Location.of(file))
-                systems[without_credentials(file)] = (
-                    lines if any(lines[len(own.references) :]) else lines[: len(own.references)]
-                )
-            for model, translator in zip(map(without_credentials, self.models), opened, strict=True):
-                log.info("Translating %d %s segments with %s.", len(own.sources), own.direction, model)
-                systems[model] = own.translated_by(translator, model)
+        # Every metric and model is opened first, so that a mistake in one shows before the slow work.
+        scorers = [Scorer(test.direction, test.references, test.sources or None, self.metrics) for test in tests]
+        open_model = partial(Translator, beam=self.beam, precision=self.precision, device=self.device)
+        translators = [[open_model(model, *test.direction.split("-")) for model in self.models] for test in tests]
+        scores, sheet_rows = [], []
+        for test, scorer, test_translators in zip(tests, scorers, translators, strict=True):
+            count = len(test.references)
+            systems = {without_credentials(file): _read_hypotheses(file, count) for file in self.hypothesis_files}
+            for model, translator in zip(map(without_credentials, self.models), test_translators, strict=True):
+                log.info("Translating %d %s segments with %s.", len(test.sources), test.direction, model)
+                systems[model] = test.translate(translator, model)
             scores += scorer.score(systems)
-            rated += list(own.rating_rows(list(systems.values())[-1], sheet_size)) if sheet else []
+            sheet_rows += list(test.rating_rows(list(systems.values())[-1], sheet_size)) if sheet else []
         if sheet:
-            write_sheet(Location.of(sheet), rated)
+            write_sheet(Location.of(sheet), sheet_rows)
         return scores

@@ -1,10 +1,10 @@
-"""Finding the rows to test on, and translating them."""
+"""Choose the rows and directions on which to test translators. A model that Sandarbha trained brings its own."""
 
 import logging
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import chain, product
 from typing import Any
 
 from sandarbha.errors import UserError
@@ -22,51 +22,60 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Segments:
+    """A test set for one direction: source texts and their reference translations, in step."""
+
     direction: str
-    sources: list[str]
+    sources: list[str]  # empty, if files of translations are scored without them
     references: list[str]
 
     @classmethod
     def of(cls, rows: Sequence[ParallelRow], direction: str) -> "Segments":
+        """Take the rows that have both of the direction's languages."""
         source, target = (language.code for language in get_direction(direction))
-        both = [row.texts for row in rows if source in row.texts and target in row.texts]
-        return cls(direction, [texts[source] for texts in both], [texts[target] for texts in both])
+        usable = [row.texts for row in rows if source in row.texts and target in row.texts]
+        return cls(direction, [texts[source] for texts in usable], [texts[target] for texts in usable])
 
-    def translated_by(self, translator: Translator, name: str) -> list[str]:
+    def translate(self, translator: Translator, name: str) -> list[str]:
+        """Translate the sources, and warn under the system's `name` if any translations were flagged."""
         translations = translator.translate(self.sources)
-        if flagged := sum(bool(own.flags) for own in translations):
+        if flagged := sum(1 for translation in translations if translation.flags):
             log.warning("%s, %s: %d of %d translations were flagged.", name, self.direction, flagged, len(translations))
-        return [own.text for own in translations]
+        return [translation.text for translation in translations]
 
     def rating_rows(self, hypotheses: Sequence[str], size: int) -> Iterator[tuple[str, str, str, str]]:
-        chance, lengths = random.Random(0), dict(enumerate(map(len, self.sources)))
-        chosen = sorted(sample_across_lengths(lengths, min(size, len(lengths)), chance))
-        chance.shuffle(chosen)
-        return ((str(row + 1), self.direction, self.sources[row], hypotheses[row]) for row in chosen)
+        """Sample segments of all lengths for people to rate. Each row is a number, direction, source and hypothesis."""
+        rng, lengths = random.Random(0), dict(enumerate(map(len, self.sources)))
+        sample = sorted(sample_across_lengths(lengths, min(size, len(lengths)), rng))
+        rng.shuffle(sample)
+        return ((str(row + 1), self.direction, self.sources[row], hypotheses[row]) for row in sample)
 
 
-def trained_among(models: Sequence[str]) -> dict[str, dict[str, Any]]:
-    """The manifests of those that Sandarbha trained."""
+def _trained_manifests(models: Sequence[str]) -> dict[str, dict[str, Any]]:
+    """Return the manifest of each of the models that Sandarbha trained, by the model."""
     folders = [model for model in models if not model.startswith(("http://", "https://"))]
     return {model: manifest for model in folders if (manifest := trained_manifest(Location.of(model)))}
 
 
 def held_out_rows(model: str) -> list[ParallelRow]:
+    """Read the test rows that were set aside when a model was trained."""
     if not (file := RunFolder(Location.of(model)) / TEST_ROWS).is_file():
         raise UserError(f"{file}: is gone. Name the data to test on.")
     return list(read_parallel(file.uri))
 
 
 def rows_to_test(data: str | None, models: Sequence[str], split: str | None) -> list[ParallelRow]:
-    """Without `split`: the test rows if `data` marks any or a model was trained on it, and otherwise every row."""
-    trained = trained_among(models)
+    """Read the rows of one split of `data` or, with no data, the held-out rows of the first trained model.
+
+    With no `split`, take the test rows if `data` marks any or a model was trained on it, and otherwise every row.
+    """
+    manifests = _trained_manifests(models)
     if data is None:
-        if not trained or split not in (None, "test"):
+        if not manifests or split not in (None, "test"):
             raise UserError("Name the data to test on. Only a model that Sandarbha trained has test rows of its own.")
-        return held_out_rows(next(iter(trained)))
+        return held_out_rows(next(iter(manifests)))
     rows = [row for row in read_parallel(data) if row.texts]
     if split is None:
-        for model, manifest in trained.items():
+        for model, manifest in manifests.items():
             if str(Location.of(data)) in manifest["config"]["data"]["train"]:
                 log.info("%s was trained on this data, so its own test rows are used.", model)
                 return held_out_rows(model)
@@ -75,18 +84,19 @@ def rows_to_test(data: str | None, models: Sequence[str], split: str | None) -> 
 
 
 def directions_to_test(sources: Sequence[str], targets: Sequence[str], models: Sequence[str]) -> list[str]:
-    """Every source with every target. If either is not given, those that the trained models share."""
-    ends = [[get_language(own).code for given in side for own in given.split(",")] for side in (sources, targets)]
-    if all(ends):
-        directions = [f"{source}-{target}" for source, target in product(*ends) if source != target]
+    """Pair every source language with every target. Each string may list several, with commas.
+
+    If either side is empty, take the directions that all the trained models share and that agree with the other side.
+    """
+    sources = [get_language(name).code for names in sources for name in names.split(",")]
+    targets = [get_language(name).code for names in targets for name in names.split(",")]
+    if sources and targets:
+        pairs = [(source, target) for source, target in product(sources, targets) if source != target]
     else:
-        trained = [manifest["translator"]["directions"] for manifest in trained_among(models).values()]
-        directions = [
-            direction
-            for direction in (trained or [[]])[0]
-            if all(direction in own for own in trained)
-            and all(code in side or not side for code, side in zip(direction.split("-"), ends, strict=True))
-        ]
-    if not directions:
+        by_model = [manifest["translator"]["directions"] for manifest in _trained_manifests(models).values()]
+        pairs = [name.split("-") for name in chain(*by_model) if all(name in names for names in by_model)]
+    if sources or targets:
+        pairs = [(source, target) for source, target in pairs if source in sources or target in targets]
+    if not pairs:
         raise UserError("Name two different languages with --from and --to.")
-    return list(dict.fromkeys(directions))
+    return list(dict.fromkeys(map("-".join, pairs)))

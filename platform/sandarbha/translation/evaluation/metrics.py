@@ -1,12 +1,23 @@
-"""Which metrics to compute, and with which models."""
+"""The translation metrics on offer, and the settings that choose among them.
+
+To add a metric:
+
+1. Write a class that follows `sandarbha.evaluation.metric.Metric`. `Comet` is an example that scores each segment, and
+   `Blonde` one that sums counts over all of them.
+2. Add its name to `MetricName`, and a line that makes it to the table in `Metrics.load`. Any option becomes a field of
+   `Metrics`.
+3. Name it in the help for `--metrics`, in `cli/evaluate.py`.
+
+`Scorer`, `evaluate translation` and a recipe's `test.metrics` then take it, with intervals and significance tests.
+"""
 
 import logging
-from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from collections.abc import Callable, Sequence
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, PositiveInt
 
-from sandarbha.errors import UserError, require_extra
+from sandarbha.errors import require_extra
 from sandarbha.evaluation.bertscore import BertScore
 from sandarbha.evaluation.bleu_chrf import Bleu, Chrf
 from sandarbha.evaluation.metric import Metric
@@ -17,37 +28,39 @@ from sandarbha.translation.evaluation.comet import Comet
 
 log = logging.getLogger(__name__)
 
-
-def _names(given: Any) -> list[str]:
-    spelt = " ".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
-    return list(dict.fromkeys(spelt.lower().replace(",", " ").replace("+", "").split()))
+MetricName = Literal["bleu", "chrf", "comet", "bertscore", "blonde", "dblonde"]
+_ENGLISH_ONLY = ("blonde", "dblonde")
 
 
-Name = Literal["bleu", "chrf", "comet", "bertscore", "blonde", "dblonde"]
+def _parse_names(names: object) -> list[str]:
+    """Read a list, or a string such as `BLEU, chrF++`, as distinct lower-case names."""
+    text = " ".join(map(str, names)) if isinstance(names, list | tuple) else str(names)
+    return list(dict.fromkeys(text.lower().replace(",", " ").replace("+", "").split()))
 
 
 class Metrics(ConfigSection):
-    metrics: Annotated[list[Name], BeforeValidator(_names)] = Field(default=["bleu", "chrf"], min_length=1)
+    """Which metrics to compute, and with which models."""
+
+    metrics: Annotated[list[MetricName], BeforeValidator(_parse_names)] = Field(default=["bleu", "chrf"], min_length=1)
     comet_model: str = "Unbabel/wmt22-comet-da"
     bertscore_model: str | None = None  # by default roberta-large for English, and else multilingual BERT
     bertscore_layer: PositiveInt | None = None
 
-    def open(self, target: Language, references: Sequence[str], sources: Sequence[str] | None) -> dict[str, Metric]:
+    def load(self, target: Language, references: Sequence[str], sources: Sequence[str] | None) -> dict[str, Metric]:
+        """Make each chosen metric for these references, and return them by name."""
         require_extra("translate", "sacrebleu", "indicnlp")
-        opened: dict[str, Metric] = {}
+        makers: dict[MetricName, Callable[[], Metric]] = {
+            "bleu": lambda: Bleu(target, references),
+            "chrf": lambda: Chrf(references),
+            "comet": lambda: Comet(sources, references, self.comet_model),
+            "bertscore": lambda: BertScore(target, references, self.bertscore_model, self.bertscore_layer),
+            "blonde": lambda: Blonde(references, discourse_only=False),
+            "dblonde": lambda: Blonde(references, discourse_only=True),
+        }
+        metrics: dict[str, Metric] = {}
         for name in self.metrics:
-            if name == "bleu":
-                opened[name] = Bleu(target, references)
-            elif name == "chrf":
-                opened[name] = Chrf(references)
-            elif name == "bertscore":
-                opened[name] = BertScore(target, references, self.bertscore_model, self.bertscore_layer)
-            elif name == "comet":
-                if sources is None:
-                    raise UserError("COMET reads the source too. Give it with --source.")
-                opened[name] = Comet(sources, references, self.comet_model)
-            elif target.code == "en":
-                opened[name] = Blonde(references, discourse_only=name == "dblonde")
-            else:
+            if name in _ENGLISH_ONLY and target.code != "en":
                 log.warning("%s is for English, so it is left out for %s.", name, target.name)
-        return opened
+            else:
+                metrics[name] = makers[name]()
+        return metrics

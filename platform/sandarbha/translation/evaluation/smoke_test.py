@@ -1,4 +1,7 @@
-"""Checking a translator on a few plain sentences. They are model-written."""
+"""Check that a translator works at all, on three plain sentences, for `sandarbha doctor`.
+
+The sentences and their translations are model-written.
+"""
 
 from collections.abc import Iterator
 from itertools import permutations
@@ -34,33 +37,38 @@ SENTENCES = {
 }
 
 
-class Check(NamedTuple):
+class SmokeTestResult(NamedTuple):
+    """A translator's output for the sentences in one direction, and its chrF++ from 0 to 100."""
+
     direction: str
     chrf: float
     translations: list[str]
 
     @property
     def passed(self) -> bool:
+        """Whether the score shows that the model translates, and does not just write the right language."""
         return self.chrf >= PASS_CHRF
 
 
-def check_translator(model: str, source: str | None = None, target: str | None = None) -> Iterator[Check]:
-    """In each direction that it has to or from English; with none of those, in the others."""
+def check_translator(model: str, source: str | None = None, target: str | None = None) -> Iterator[SmokeTestResult]:
+    """Test each of the model's directions to or from English or, if it has none, each of its others.
+
+    `source` and `target` narrow the choice. If the model takes none of the directions, its last refusal is raised.
+    """
     require_extra("translate", "sacrebleu")
-    wanted = [given and get_language(given).code for given in (source, target)]
-    directions = [
-        pair for pair in permutations(SENTENCES, 2) if wanted[0] in (None, pair[0]) if wanted[1] in (None, pair[1])
-    ]
-    refusal, has_english = UserError(f"There are known sentences only for {', '.join(SENTENCES)}."), None
-    for pair in sorted(directions, key=lambda pair: "en" not in pair):
-        if has_english and "en" not in pair:
+    source, target = (name and get_language(name).code for name in (source, target))
+    pairs = [pair for pair in permutations(SENTENCES, 2) if source in (None, pair[0]) and target in (None, pair[1])]
+    refusal = UserError(f"There are known sentences only for {', '.join(SENTENCES)}.")
+    tested_languages: set[str] = set()
+    for pair in sorted(pairs, key=lambda pair: "en" not in pair):
+        if "en" in tested_languages and "en" not in pair:
             break
         try:
-            translations = [own.text for own in Translator(model, *pair).translate(SENTENCES[pair[0]])]
+            translations = [output.text for output in Translator(model, *pair).translate(SENTENCES[pair[0]])]
         except DirectionError as error:
             refusal = error
             continue
-        has_english, metric = "en" in pair, Chrf(SENTENCES[pair[1]])
-        yield Check("-".join(pair), metric.corpus_score(translations), translations)
-    if has_english is None:
+        tested_languages.update(pair)
+        yield SmokeTestResult("-".join(pair), Chrf(SENTENCES[pair[1]]).corpus_score(translations), translations)
+    if not tested_languages:
         raise refusal

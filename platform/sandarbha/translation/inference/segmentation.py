@@ -1,5 +1,6 @@
-"""Cutting a line into pieces that a model can take, with nothing left out."""
+"""Split a line into pieces that fit a translation engine, with nothing left out."""
 
+import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -7,58 +8,62 @@ import regex
 
 from sandarbha.text.sentences import split_sentences
 
-Size = Callable[[str], int]
+SizeOf = Callable[[str], int]  # measures a text in the engine's unit, such as tokens
 
 _LIST_MARK = regex.compile(r"(?:\(?\d{1,3}(?:\.\d+)*[.)]|\([a-z]{1,4}\)|[-•*–])\s+")
 _LETTER = regex.compile(r"\p{L}")
-_BREAKS = (regex.compile(r"(?<=[;:—])\s+"), regex.compile(r"(?<=,)\s+"), regex.compile(r"\s+"))
+_BREAKS = (regex.compile(r"(?<=[;:—])\s+"), regex.compile(r"(?<=,)\s+"), regex.compile(r"\s+"))  # the best first
 
 
 class Piece(NamedTuple):
-    kept: str  # copied, before the translation
+    """A part of a line that the engine translates by itself."""
+
+    prefix: str  # copied as it is, before the translation
     text: str  # translated, unless it is empty
 
 
-def _packed(parts: list[str], size: Size, limit: int, gap: str = " ") -> Iterator[str]:
-    """Neighbours go together while they fit, in packs of about equal size. A part over the limit stays alone."""
-    sizes = list(map(size, parts))
-    aim = sum(sizes) / max(1, -(-sum(sizes) // limit))
-    pack: list[str] = []
-    total = 0
-    for part, own in zip(parts, sizes, strict=True):
-        if pack and (total + own > limit or total >= aim):
-            yield gap.join(pack)
-            pack, total = [], 0
-        pack.append(part)
-        total += own
-    if pack:
-        yield gap.join(pack)
+def _pack(parts: list[str], size_of: SizeOf, limit: int, separator: str = " ") -> Iterator[str]:
+    """Join neighbouring parts into packs of about equal size that fit the limit. A part over it stays alone."""
+    sizes = list(map(size_of, parts))
+    even_size = sum(sizes) / max(1, math.ceil(sum(sizes) / limit))
+    start, pack_size = 0, 0
+    for index, size in enumerate(sizes):
+        if index > start and (pack_size + size > limit or pack_size >= even_size):
+            yield separator.join(parts[start:index])
+            start, pack_size = index, 0
+        pack_size += size
+    if parts:
+        yield separator.join(parts[start:])
 
 
-def _fitted(text: str, size: Size, limit: int, level: int = 0) -> Iterator[str]:
-    """Cut at clauses, then at commas, then at spaces, and last between letters."""
-    if size(text) <= limit:
+def _split_to_fit(text: str, size_of: SizeOf, limit: int, level: int = 0) -> Iterator[str]:
+    """Split a text that is too long at clauses, then at commas, then at spaces, and last between letters."""
+    if size_of(text) <= limit:
         yield text
     elif level < len(_BREAKS):
-        for pack in _packed(_BREAKS[level].split(text), size, limit):
-            yield from _fitted(pack, size, limit, level + 1)
+        for pack in _pack(_BREAKS[level].split(text), size_of, limit):
+            yield from _split_to_fit(pack, size_of, limit, level + 1)
     else:
-        yield from _packed(regex.findall(r"\X", text), size, limit, gap="")
+        yield from _pack(regex.findall(r"\X", text), size_of, limit, separator="")
 
 
-def _piece(kept: str, text: str) -> Piece:
-    return Piece(kept, text) if _LETTER.search(text) else Piece(kept + text, "")
+def _piece(prefix: str, text: str) -> Piece:
+    """Make a piece, which is copied whole if its text has no letter to translate."""
+    return Piece(prefix, text) if _LETTER.search(text) else Piece(prefix + text, "")
 
 
-def cut(line: str, size: Size, limit: int, paragraphs: bool) -> list[Piece]:
-    """As few pieces as fit if `paragraphs`, else sentences. Sentence models lose list numbers, so those are copied."""
+def split_line(line: str, size_of: SizeOf, limit: int, as_paragraph: bool) -> list[Piece]:
+    """Split a line into as few pieces as fit `limit` if `as_paragraph`, and otherwise into sentences that fit it.
+
+    Sentence models lose list marks such as `3.` or `(a)`, so those become prefixes.
+    """
     line = " ".join(line.split())
-    if paragraphs:
-        packs = [line] if size(line) <= limit else _packed(split_sentences(line), size, limit)
-        return [_piece("", part) for pack in packs for part in _fitted(pack, size, limit)]
+    if as_paragraph:
+        packs = [line] if size_of(line) <= limit else _pack(split_sentences(line), size_of, limit)
+        return [_piece("", part) for pack in packs for part in _split_to_fit(pack, size_of, limit)]
     pieces = []
     for sentence in split_sentences(line):
-        mark = found[0] if (found := _LIST_MARK.match(sentence)) else ""
-        for index, part in enumerate(_fitted(sentence[len(mark) :], size, limit)):
-            pieces.append(_piece("" if index else mark, part))
+        list_mark = match[0] if (match := _LIST_MARK.match(sentence)) else ""
+        for index, part in enumerate(_split_to_fit(sentence.removeprefix(list_mark), size_of, limit)):
+            pieces.append(_piece("" if index else list_mark, part))
     return pieces

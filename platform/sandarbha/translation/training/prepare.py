@@ -1,16 +1,21 @@
-"""Writing tokenised shards and the test rows, through Ray Data."""
+"""Tokenise a recipe's data with Ray Data, and set its test rows aside. The result is cached.
+
+The rows are first copied into chunks: Parquet files that hold the text of all the recipe's languages. Each chunk is
+then tokenised once for each direction, into shards, the files of train and dev examples that the training loop reads.
+"""
 
 import json
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from typing import Any
+from itertools import islice, product
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from sandarbha.errors import UserError
+from sandarbha.files.cache import Cache
 from sandarbha.files.digest import digest
 from sandarbha.files.location import Location
 from sandarbha.files.parallel import ParallelRow
@@ -20,148 +25,161 @@ from sandarbha.models.hub import ModelRef
 from sandarbha.models.seq2seq.checkpoint import open_checkpoint
 from sandarbha.models.seq2seq.codec import Codec
 from sandarbha.runtime.stages import StageRunner
-from sandarbha.text.languages import get_direction, sort_language_codes
-from sandarbha.translation.training.leakage import NEAR_COSINE, near_duplicates
-from sandarbha.translation.training.pairs import SCHEMA, PairMaker
-from sandarbha.translation.training.recipe import TranslationRecipe
+from sandarbha.text.languages import get_direction
+from sandarbha.training.task import Row, Shards
+from sandarbha.translation.training.leakage import NEAR_COSINE, find_near_duplicates
+from sandarbha.translation.training.pairs import EXAMPLE_COLUMNS, PairMaker
+from sandarbha.translation.training.recipe import TranslationRecipe, languages_of
 from sandarbha.translation.training.splits import split_rows
 
 log = logging.getLogger(__name__)
 
-PREPARER_VERSION = 1
+PREPARER_VERSION = 1  # part of the cache's key: raise it when the same data would give other examples
 TEST_ROWS = "test.parquet"
-_CHUNK_ROWS = 5000
-_MAX_UNKNOWN_SHARE = 0.2
-_NOTED_COUNTS = (
+_CHUNK_ROWS = 5000  # one Ray task's share of the work
+# Of a language's tokens, the share that the vocabulary may lack before that is warned of, and before it is refused.
+_WARN_UNKNOWN_SHARE, _MAX_UNKNOWN_SHARE = 0.01, 0.2
+_REPORTED_COUNTS = (
     "over-long pairs split",
     "split pairs that lost unaligned sentences",
     "over-long pairs dropped",
     "over-long sentences dropped",
+    "rows that lack a side",
 )
+
+# A row of a chunk: its `split`, its `first` text, a text for each language, and its `sentence_pairs` as JSON.
+_ChunkRow = dict[str, str]
 
 
 @dataclass(frozen=True)
-class Prepared:
-    folder: Location
-    directions: dict[str, dict[str, Any]]  # each one's counts, longest source, and shards by split
-    near_duplicates: int | None
+class PreparedData:
+    """A folder of tokenised data. The other two fields are the contents of its `prepared.json`."""
 
-    def shards(self, split: str, directions: Sequence[str]) -> dict[str, list[Location]]:
+    folder: Location
+    directions: dict[str, dict[str, Any]]  # each one's `counts`, `longest_source`, and `train` and `dev` shards
+    near_duplicates: int | None  # how many test rows, or None if they were not looked for
+
+    def shards(self, split: str, directions: Sequence[str]) -> Shards:
+        """Return one split's files by direction, leaving out the directions that have none."""
         listed = {direction: self.directions[direction][split] for direction in directions}
         return {direction: [self.folder / name for name in names] for direction, names in listed.items() if names}
 
 
-@dataclass(frozen=True)
+class _TokenisedChunk(NamedTuple):
+    direction: str
+    counts: Counter[str]
+    longest_source: int
+    shards: dict[str, str]  # by split, the file's path within the folder
+
+
 class _Preparer:
-    recipe: TranslationRecipe
-    model: ModelRef
-    folder: Location
+    def __init__(self, recipe: TranslationRecipe, model: ModelRef, folder: Location) -> None:
+        self._recipe, self._model, self._folder = recipe, model, folder
+        self._languages = languages_of(recipe.directions)
 
-    @property
-    def _languages(self) -> list[str]:
-        return sort_language_codes({code for direction in self.recipe.directions for code in direction.split("-")})
+    def run(self, stages: StageRunner) -> bytes:
+        """Write the shards and the test rows, and return the contents of `prepared.json`."""
+        chunks, test_rows = self._write_chunks()
+        jobs = list(product(chunks, dict.fromkeys(self._recipe.directions)))
+        tokenised = stages.map("Tokenising", self._tokenise, jobs)
+        directions = {name: self._summarise(name, tokenised) for name in dict.fromkeys(self._recipe.directions)}
+        near_duplicates = self._write_test_rows(stages, chunks, test_rows)
+        (self._folder / "rows").delete_folder()
+        _report(PreparedData(self._folder, directions, near_duplicates), self._recipe.data.near_duplicates == "remove")
+        return json.dumps({"directions": directions, "near_duplicates": near_duplicates}, indent=1).encode()
 
-    def _table(self, records: Sequence[dict[str, Any]]) -> pa.Table:
+    def _table(self, rows: Sequence[_ChunkRow]) -> pa.Table:
         columns = ("split", "first", *self._languages, "sentence_pairs")
-        return pa.Table.from_pylist(records, pa.schema(dict.fromkeys(columns, pa.string())))
+        return pa.Table.from_pylist(rows, pa.schema(dict.fromkeys(columns, pa.string())))
 
-    def _records(self) -> Iterator[dict[str, Any]]:
-        languages = self._languages
-        for row in split_rows(self.recipe.data):
-            if texts := {code: row.texts[code] for code in languages if code in row.texts}:
-                # A text has no more tokens than characters, give or take its tags.
-                may_be_long = max(map(len, texts.values())) > self.recipe.data.max_tokens // 2
+    def _chunk_rows(self) -> Iterator[_ChunkRow]:
+        for row in split_rows(self._recipe.data):
+            if texts := {code: row.texts[code] for code in self._languages if code in row.texts}:
+                # Only a row that may be split needs its sentences. A text has no more tokens than characters, give or
+                # take its tags.
+                may_be_long = max(map(len, texts.values())) > self._recipe.data.max_tokens // 2
                 pairs = json.dumps(row.sentence_pairs if may_be_long else [], ensure_ascii=False)
-                yield {"split": row.split, "first": next(iter(texts.values())), **texts, "sentence_pairs": pairs}
+                yield {"split": str(row.split), "first": next(iter(texts.values())), **texts, "sentence_pairs": pairs}
 
-    def write_chunks(self) -> tuple[list[Location], list[dict[str, Any]]]:
-        """The chunks, and the test rows."""
+    def _write_chunks(self) -> tuple[list[Location], list[_ChunkRow]]:
+        """Copy the rows into chunks. Return those files, and the test rows."""
         chunks: list[Location] = []
-        tests, records = [], self._records()
-        while batch := list(islice(records, _CHUNK_ROWS)):
-            chunks.append(self.folder / "rows" / f"{len(chunks):05d}.parquet")
+        test_rows, rows = [], self._chunk_rows()
+        while batch := list(islice(rows, _CHUNK_ROWS)):
+            chunks.append(self._folder / "rows" / f"{len(chunks):05d}.parquet")
             chunks[-1].write(parquet_bytes(self._table(batch)))
-            tests += [record for record in batch if record["split"] == "test"]
-        return chunks, tests
+            test_rows += [row for row in batch if row["split"] == "test"]
+        return chunks, test_rows
 
-    def tokenise(self, item: tuple[Location, str]) -> dict[str, Any]:
-        (chunk, name), data = item, self.recipe.data
-        direction = get_direction(name)
-        codec = Codec(open_checkpoint(self.model.on_this_node()), direction, self.recipe.unify_scripts)
-        maker = PairMaker(codec, direction, data.max_tokens, data.over_long == "split")
-        examples: dict[str, list[dict[str, Any]]] = {"train": [], "dev": [], "test": []}
-        for record in read_parquet(chunk).to_pylist():
-            texts = {end.code: record[end.code] for end in direction if record[end.code]}
-            row = ParallelRow(texts, record["split"], None, json.loads(record["sentence_pairs"]))
-            examples[record["split"]] += maker.examples(row)
-        shards = {split: f"{split}/{name}-{chunk.name}" for split, own in examples.items() if own}
+    def _tokenise(self, job: tuple[Location, str]) -> _TokenisedChunk:
+        """Write one chunk's shards for one direction. This runs on a worker."""
+        chunk, name = job
+        direction, data = get_direction(name), self._recipe.data
+        codec = Codec(open_checkpoint(self._model.on_this_node()), direction, self._recipe.unify_scripts)
+        maker = PairMaker(codec, direction, data.max_tokens, splits_long=data.over_long == "split")
+        examples: dict[str, list[Row]] = {"train": [], "dev": [], "test": []}
+        for row in read_parquet(chunk).to_pylist():
+            texts = {language.code: row[language.code] for language in direction if row[language.code]}
+            parallel_row = ParallelRow(texts, row["split"], None, json.loads(row["sentence_pairs"]))
+            examples[row["split"]] += maker.examples(parallel_row)
+        shards = {split: f"{split}/{name}-{chunk.name}" for split in examples if examples[split]}
         for split, shard in shards.items():
-            (self.folder / shard).write(parquet_bytes(pa.Table.from_pylist(examples[split], SCHEMA)))
-        return {"direction": name, "counts": maker.counts, "longest_source": maker.longest_source, **shards}
+            table = pa.Table.from_pylist(examples[split], pa.schema(EXAMPLE_COLUMNS))
+            (self._folder / shard).write(parquet_bytes(table))
+        return _TokenisedChunk(name, maker.counts, maker.longest_source, shards)
 
-    def write_tests(self, stages: StageRunner, chunks: list[Location], tests: list[dict[str, Any]]) -> int | None:
-        """Returns how many are near-duplicates, if they were looked for."""
-        data, file, near = self.recipe.data, self.folder / TEST_ROWS, None
-        if tests and data.near_duplicates != "ignore":
-            (every := self.folder / "rows" / TEST_ROWS).write(parquet_bytes(self._table(tests)))
-            near = near_duplicates(stages, data.similarity_model, every, chunks)
-            rows = ((tests[row]["first"], text, round(cosine, 3)) for row, (cosine, text) in near.items())
-            (self.folder / "near-duplicates.csv").write(csv_header(["test", "train", "cosine"]) + csv_bytes(rows))
+    def _summarise(self, direction: str, tokenised: Sequence[_TokenisedChunk]) -> dict[str, object]:
+        """Add up one direction's chunks, and refuse them if they cannot be trained on."""
+        parts = [part for part in tokenised if part.direction == direction]
+        counts = sum((part.counts for part in parts), Counter[str]())
+        _check_counts(direction, counts, self._model)
+        shards = {split: [part.shards[split] for part in parts if split in part.shards] for split in ("train", "dev")}
+        return {"counts": dict(counts), "longest_source": max(part.longest_source for part in parts), **shards}
+
+    def _write_test_rows(self, stages: StageRunner, chunks: list[Location], rows: list[_ChunkRow]) -> int | None:
+        """Write the test rows. Return how many are near-duplicates of training rows, if those were looked for."""
+        data, matches = self._recipe.data, None
+        if rows and data.near_duplicates != "ignore":
+            (unfiltered := self._folder / "rows" / TEST_ROWS).write(parquet_bytes(self._table(rows)))
+            matches = find_near_duplicates(stages, data.similarity_model, unfiltered, chunks)
+            lines = ((rows[index]["first"], text, round(cosine, 3)) for index, (cosine, text) in matches.items())
+            (self._folder / "near-duplicates.csv").write(csv_header(["test", "train", "cosine"]) + csv_bytes(lines))
             if data.near_duplicates == "remove":
-                tests = [record for row, record in enumerate(tests) if row not in near]
-        file.write(parquet_bytes(self._table(tests).select(["split", *self._languages])))
-        return None if near is None else len(near)
+                rows = [row for index, row in enumerate(rows) if index not in matches]
+        (self._folder / TEST_ROWS).write(parquet_bytes(self._table(rows).select(["split", *self._languages])))
+        return None if matches is None else len(matches)
 
 
-def _summary(results: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    return {
-        "counts": dict(sum((result["counts"] for result in results), Counter())),
-        "longest_source": max(result["longest_source"] for result in results),
-        **{split: [result[split] for result in results if split in result] for split in ("train", "dev")},
-    }
-
-
-def _check(name: str, counts: Counter[str], model: ModelRef) -> None:
+def _check_counts(direction: str, counts: Counter[str], model: ModelRef) -> None:
+    """Refuse a direction that has no training pairs left, or a language that the vocabulary does not cover."""
     if not counts["train"]:
-        raise UserError(f"Every {name} training pair is over data.max_tokens. Raise it.")
-    for side, language in zip(("source", "target"), get_direction(name), strict=True):
-        share = counts[f"unknown {side} tokens"] / counts[f"{side} tokens"]
-        said = f"Model {model.name!r} has no piece for {share:.0%} of the {language.name} tokens"
-        if share > _MAX_UNKNOWN_SHARE:
-            raise UserError(f"{said}. Name a model that knows the script, or check the data's languages.")
-        if share > 0.01:
-            log.warning("%s.", said)
+        raise UserError(f"Every {direction} training pair is over data.max_tokens. Raise it.")
+    for side, language in zip(("source", "target"), get_direction(direction), strict=True):
+        unknown_share = counts[f"unknown {side} tokens"] / counts[f"{side} tokens"]
+        message = f"Model {model.name!r} has no piece for {unknown_share:.0%} of the {language.name} tokens"
+        if unknown_share > _MAX_UNKNOWN_SHARE:
+            raise UserError(f"{message}. Name a model that knows the script, or check the data's languages.")
+        if unknown_share > _WARN_UNKNOWN_SHARE:
+            log.warning("%s.", message)
 
 
-def _report(prepared: Prepared, removed: bool) -> None:
-    for name, own in prepared.directions.items():
-        counts = Counter(own["counts"])
-        noted = "".join(f"; {counts[key]:,} {key}" for key in (*_NOTED_COUNTS, "rows that lack a side") if counts[key])
-        log.info("%s", f"{name}: {counts['train']:,} train, {counts['dev']:,} dev and {counts['test']:,} test{noted}.")
-    if prepared.near_duplicates:
-        fate = "They are left out of the test rows" if removed else "data.near_duplicates=remove leaves them out"
-        log.warning(
-            "Test rows within cosine %s of a training row: %d. %s. See %s.",
-            *(NEAR_COSINE, prepared.near_duplicates, fate, prepared.folder / "near-duplicates.csv"),
-        )
+def _report(data: PreparedData, removes: bool) -> None:
+    """Log what became of each direction's rows, and warn of near-duplicates."""
+    for direction, summary in data.directions.items():
+        counts = Counter(summary["counts"])
+        notes = "".join(f"; {counts[key]:,} {key}" for key in _REPORTED_COUNTS if counts[key])
+        log.info(f"{direction}: {counts['train']:,} train, {counts['dev']:,} dev and {counts['test']:,} test{notes}.")
+    if count := data.near_duplicates:
+        fate = "They are left out of the test rows" if removes else "data.near_duplicates=remove leaves them out"
+        listing = data.folder / "near-duplicates.csv"
+        log.warning("Test rows within cosine %s of a training row: %d. %s. See %s.", NEAR_COSINE, count, fate, listing)
 
 
 def prepare(
     recipe: TranslationRecipe, model: ModelRef, hashes: dict[str, str], stages: StageRunner, work: Location
-) -> Prepared:
-    """Done once for all the runs under `work` that share their data and tokenizer."""
+) -> PreparedData:
+    """Tokenise the data that has these `hashes`, once for all the runs under `work` that share it and `model`."""
     settings = recipe.data.model_dump(exclude={"train", "dev", "test"})
     folder = work / digest(PREPARER_VERSION, hashes, model.revision, recipe.directions, recipe.unify_scripts, settings)
-    if (summary := folder / "prepared.json").is_file():
-        return Prepared(folder, **summary.read_json())
-    preparer, names = _Preparer(recipe, model, folder), list(dict.fromkeys(recipe.directions))
-    chunks, tests = preparer.write_chunks()
-    results = stages.map("Tokenising", preparer.tokenise, [(chunk, name) for chunk in chunks for name in names])
-    directions = {name: _summary([own for own in results if own["direction"] == name]) for name in names}
-    for name, own in directions.items():
-        _check(name, Counter(own["counts"]), model)
-    prepared = Prepared(folder, directions, preparer.write_tests(stages, chunks, tests))
-    summary.write_json({"directions": directions, "near_duplicates": prepared.near_duplicates})
-    (folder / "rows").delete_folder()
-    _report(prepared, recipe.data.near_duplicates == "remove")
-    return prepared
+    summary = Cache(folder).get_or_compute("prepared.json", lambda: _Preparer(recipe, model, folder).run(stages))
+    return PreparedData(folder, **json.loads(summary))

@@ -1,124 +1,119 @@
-"""Translation, as a task of the training loop."""
+"""Give the shared training loop a translator's model, loss, dev metric and model card."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from sandarbha.evaluation.bleu_chrf import Bleu, Chrf
 from sandarbha.files.location import Location
+from sandarbha.files.templates import render_template
 from sandarbha.models.hub import ModelRef
 from sandarbha.models.loading import load_config, load_tokenizer
 from sandarbha.models.seq2seq.checkpoint import load_network, open_checkpoint
 from sandarbha.models.seq2seq.codec import Codec
-from sandarbha.text.languages import get_direction, sort_language_codes
+from sandarbha.models.torch_types import Device, PreTrainedModel, Tensor
+from sandarbha.text.languages import get_direction
 from sandarbha.training.state import RunFolder
-from sandarbha.training.task import Row, Shards
-from sandarbha.translation.training.model_card import usage
-from sandarbha.translation.training.prepare import TEST_ROWS, Prepared
-from sandarbha.translation.training.recipe import TranslationRecipe
+from sandarbha.training.task import Row
+from sandarbha.translation.training.prepare import TEST_ROWS, PreparedData
+from sandarbha.translation.training.recipe import TranslationRecipe, languages_of
 
-_DROPOUTS = ("dropout", "attention_dropout", "activation_dropout", "dropout_rate")
-_PARAGRAPH_SHARE = 0.2  # of pairs with several sentences, in data that counts as paragraphs
+_DROPOUT_KEYS = ("dropout", "attention_dropout", "activation_dropout", "dropout_rate")  # of the various families
+_MIN_PARAGRAPH_SHARE = 0.2  # a model is given paragraphs only if this share of its pairs had several sentences
+# An untrained model never stops, and an output much longer than its reference scores badly anyway.
+_MAX_DEV_LENGTH_RATIO, _SPARE_DEV_TOKENS = 1.5, 10
 
 
 @lru_cache
-def _codec(model: ModelRef, direction: str, unify_scripts: bool | None) -> Codec:
+def _open_codec(model: ModelRef, direction: str, unify_scripts: bool | None) -> Codec:
     return Codec(open_checkpoint(model.on_this_node()), get_direction(direction), unify_scripts)
 
 
-@dataclass(frozen=True)
 class TranslationTask:
-    recipe: TranslationRecipe
-    base: ModelRef
-    directions: list[str]
-    prepared: Prepared
+    """The `training.task.Task` that fine-tunes one model on some of a recipe's directions. Those are its groups."""
 
     shares_batch = False
 
-    @property
-    def train(self) -> Shards:
-        return self.prepared.shards("train", self.directions)
-
-    @property
-    def dev(self) -> Shards:
-        return self.prepared.shards("dev", self.directions)
-
-    @property
-    def metric(self) -> str:
-        return self.recipe.dev_metric
+    def __init__(self, recipe: TranslationRecipe, base: ModelRef, directions: list[str], data: PreparedData) -> None:
+        self._recipe, self._base, self._directions, self._data = recipe, base, directions, data
+        self.train, self.dev = data.shards("train", directions), data.shards("dev", directions)
+        self.metric = recipe.dev_metric
 
     def _codec(self, direction: str | None = None) -> Codec:
-        return _codec(self.base, direction or self.directions[0], self.recipe.unify_scripts)
+        """Return the converter between text and token ids for a direction, by default the first."""
+        return _open_codec(self._base, direction or self._directions[0], self._recipe.unify_scripts)
 
-    def refresh(self, model: Any, will_predict: bool) -> None:
-        """Nothing is kept between batches."""
+    def refresh(self, model: PreTrainedModel, will_predict: bool) -> None:
+        """Do nothing, as this task derives nothing from the weights."""
 
-    def load_model(self) -> Any:
+    def load_model(self) -> PreTrainedModel:
+        """Load the base model with the recipe's dropout, and with the settings for `generate` that it is saved with."""
         from transformers import GenerationConfig
 
-        base, codec = self.base.on_this_node(), self._codec()
+        base, codec = self._base.on_this_node(), self._codec()
         config = load_config(base)
-        if self.recipe.dropout is not None:
-            config.update({name: self.recipe.dropout for name in _DROPOUTS if hasattr(config, name)})
+        if self._recipe.dropout is not None:
+            config.update({name: self._recipe.dropout for name in _DROPOUT_KEYS if hasattr(config, name)})
         # ZeRO hangs if workers skip different layers.
         config.update({name: 0.0 for name in ("encoder_layerdrop", "decoder_layerdrop") if hasattr(config, name)})
         model = load_network(base, config)
         # With one target, a bare `generate` then translates. With several, the caller names the tag.
-        one_target = len({tuple(self._codec(direction).start) for direction in self.directions}) == 1
+        has_one_target = len({tuple(self._codec(direction).start) for direction in self._directions}) == 1
         model.generation_config = GenerationConfig(
             decoder_start_token_id=codec.start[0],
-            forced_bos_token_id=codec.start[1] if one_target and codec.start[1:] else None,
+            forced_bos_token_id=codec.start[1] if has_one_target and len(codec.start) > 1 else None,
             eos_token_id=codec.end,
             pad_token_id=codec.pad,
             suppress_tokens=[codec.pad] if config.model_type == "marian" else None,
-            max_length=self.recipe.data.max_tokens,
+            max_length=self._recipe.data.max_tokens,
             num_beams=4,
         )
         return model
 
-    def loss(self, model: Any, rows: Sequence[Row], device: Any) -> Any:
+    def loss(self, model: PreTrainedModel, rows: Sequence[Row], device: Device) -> Tensor:
+        """Sum the cross-entropy of the target tokens. Labels are smoothed in training, but not for the dev loss."""
         from sandarbha.training.seq2seq import summed_loss
 
-        return summed_loss(model, rows, self._codec().pad, self.recipe.label_smoothing * model.training, device)
+        smoothing = self._recipe.label_smoothing if model.training else 0.0
+        return summed_loss(model, rows, self._codec().pad, smoothing, device)
 
-    def predict(self, model: Any, rows: Sequence[Row], device: Any) -> list[str]:
+    def predict(self, model: PreTrainedModel, rows: Sequence[Row], device: Device) -> list[str]:
+        """Translate dev rows, which are all of one direction."""
         from sandarbha.training.seq2seq import encoder_inputs, pad_batch
 
-        codec = self._codec(rows[0]["direction"])
-        longest = max(row["weight"] for row in rows)
-        written = model.generate(
+        codec, reference_tokens = self._codec(rows[0]["direction"]), max(row["weight"] for row in rows)
+        max_tokens = int(_MAX_DEV_LENGTH_RATIO * reference_tokens) + _SPARE_DEV_TOKENS
+        outputs = model.generate(
             **encoder_inputs([row["source"] for row in rows], codec.pad, device),
             decoder_input_ids=pad_batch([codec.start] * len(rows), codec.pad, device),
             decoder_start_token_id=codec.start[0],
-            num_beams=self.recipe.dev_beam,
-            # An untrained model never stops, and anything this long scores badly anyway.
-            max_length=min(3 * longest // 2 + 10, self.recipe.data.max_tokens),
+            num_beams=self._recipe.dev_beam,
+            max_length=min(max_tokens, self._recipe.data.max_tokens),
         )
-        return [codec.text(ids[len(codec.start) :]) for ids in written.tolist()]
+        return [codec.text(ids[len(codec.start) :]) for ids in outputs.tolist()]
 
     def score(self, rows: Sequence[Row], predictions: Sequence[str]) -> float:
-        references = [row["reference"] for row in rows]
-        target = get_direction(rows[0]["direction"]).target
-        metric = Bleu(target, references) if self.metric == "bleu" else Chrf(references)
-        return metric.corpus_score(predictions)
+        """Return the BLEU or chrF++ of one direction's dev translations, from 0 to 100."""
+        references, target = [row["reference"] for row in rows], get_direction(rows[0]["direction"]).target
+        return (Bleu(target, references) if self.metric == "bleu" else Chrf(references)).corpus_score(predictions)
 
-    def save(self, model: Any, folder: Path) -> None:
+    def save(self, model: PreTrainedModel, folder: Path) -> None:
+        """Write a transformers checkpoint, with the base model's tokenizer."""
         model.save_pretrained(folder)
-        load_tokenizer(self.base.on_this_node()).save_pretrained(folder)
+        load_tokenizer(self._base.on_this_node()).save_pretrained(folder)
 
-    def finish(self, folder: Location) -> tuple[dict[str, Any], str]:
-        (self.prepared.folder / TEST_ROWS).copy_to(RunFolder(folder) / TEST_ROWS)
-        own = {direction: self.prepared.directions[direction] for direction in self.directions}
-        counts = {direction: summary["counts"] for direction, summary in own.items()}
-        paragraphs, pairs = (sum(each.get(key, 0) for each in counts.values()) for key in ("paragraphs", "train"))
-        longest = max(summary["longest_source"] for summary in own.values())
+    def finish(self, folder: Location) -> tuple[dict[str, object], str]:
+        """Store the test rows with the model. Return the manifest's keys for a translator, and how to call it."""
+        (self._data.folder / TEST_ROWS).copy_to(RunFolder(folder) / TEST_ROWS)
+        counts = {direction: self._data.directions[direction]["counts"] for direction in self._directions}
+        paragraphs, pairs = (sum(tally.get(key, 0) for tally in counts.values()) for key in ("paragraphs", "train"))
+        longest_source = max(self._data.directions[direction]["longest_source"] for direction in self._directions)
         translator = {
-            "directions": self.directions,
+            "directions": self._directions,
             "unify_scripts": self._codec().unify_scripts,
-            "paragraph_tokens": longest if paragraphs >= _PARAGRAPH_SHARE * pairs else None,
+            "paragraph_tokens": longest_source if paragraphs >= _MIN_PARAGRAPH_SHARE * pairs else None,
         }
-        languages = sort_language_codes({code for direction in self.directions for code in direction.split("-")})
-        part = {"languages": languages, "translator": translator, "counts": counts}
-        return part | {"near_duplicates": self.prepared.near_duplicates}, usage(translator, self._codec())
+        example = get_direction(self._directions[0])
+        usage = render_template(__package__, "model_card.md.jinja", example=example, codec=self._codec(), **translator)
+        keys = {"languages": languages_of(self._directions), "translator": translator, "counts": counts}
+        return keys | {"near_duplicates": self._data.near_duplicates}, usage
