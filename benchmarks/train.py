@@ -18,9 +18,10 @@ from sandarbha.translation.training.splits import split_rows
 MODEL = "google-t5/t5-small"
 
 
-def ours(folder, rows, overrides):
-    for name, own in (("train.jsonl", rows), ("dev.jsonl", rows[:1])):
-        (folder / name).write_text("".join(json.dumps(row) + "\n" for row in own))
+def time_sandarbha(folder, rows, overrides):
+    """Train for one epoch with `sandarbha train`, and return the tokens and the seconds."""
+    for name, split in (("train.jsonl", rows), ("dev.jsonl", rows[:1])):
+        (folder / name).write_text("".join(json.dumps(row) + "\n" for row in split))
     data = {"train": str(folder / "train.jsonl"), "dev": str(folder / "dev.jsonl"), "near_duplicates": "ignore"}
     recipe = {"task": "translation", "model": MODEL, "directions": "en-de", "data": data, "dev_metric": "loss"}
     (folder / "recipe.yaml").write_text(json.dumps(recipe | {"output": str(folder / "out"), "training": {"epochs": 1}}))
@@ -31,7 +32,8 @@ def ours(folder, rows, overrides):
     return tokens, log.Scalars("train/loss")[-1].wall_time - log.Scalars("dev-loss/all")[0].wall_time
 
 
-def baseline(folder, rows):
+def time_baseline(folder, rows):
+    """Train for one epoch with Seq2SeqTrainer, and return the tokens and the seconds."""
     import transformers as hf
 
     times = []
@@ -47,7 +49,7 @@ def baseline(folder, rows):
     arguments = hf.Seq2SeqTrainingArguments(str(folder / "baseline"), num_train_epochs=1, disable_tqdm=True)
     collator = hf.DataCollatorForSeq2Seq(tokenizer, model)
     hf.Seq2SeqTrainer(model, arguments, data_collator=collator, train_dataset=examples, callbacks=[Clock()]).train()
-    return sum(len(own["input_ids"]) + len(own["labels"]) for own in examples), times[-1] - times[0]
+    return sum(len(example["input_ids"]) + len(example["labels"]) for example in examples), times[-1] - times[0]
 
 
 if __name__ == "__main__":
@@ -55,11 +57,14 @@ if __name__ == "__main__":
     parser.add_argument("sentences", help="English and German sentences with a document column, joined four at a time")
     parser.add_argument("overrides", nargs="*", help="for `sandarbha train`")
     parser.add_argument("--rows", type=int, default=160)
-    given = parser.parse_args()
-    paragraphs = split_rows(TranslationData(train=given.sentences, rows_per_paragraph=4))
-    rows = [{code: row.texts[code] for code in ("en", "de")} for row in paragraphs][: given.rows]
+    options = parser.parse_args()
+    paragraphs = split_rows(TranslationData(train=options.sentences, rows_per_paragraph=4))
+    rows = [{code: row.texts[code] for code in ("en", "de")} for row in paragraphs][: options.rows]
     with TemporaryDirectory() as folder:
-        costs = {"sandarbha": ours(Path(folder), rows, given.overrides), "Seq2SeqTrainer": baseline(Path(folder), rows)}
+        costs = {
+            "sandarbha": time_sandarbha(Path(folder), rows, options.overrides),
+            "Seq2SeqTrainer": time_baseline(Path(folder), rows),
+        }
     speeds = {name: tokens / seconds for name, (tokens, seconds) in costs.items()}
     for name, (tokens, seconds) in costs.items():
         print(f"{name}: {tokens:,} tokens in {seconds:.1f} s, {speeds[name]:.0f} a second")

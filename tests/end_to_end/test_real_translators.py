@@ -11,8 +11,8 @@ from tests.support import ROOT, toy
 pytestmark = pytest.mark.slow
 
 T5 = ("--model", "google-t5/t5-small", "--from", "en", "--to", "de")
-WANTED = ["Ravi came late, but he had finished his work.", "Meera reads because she likes books.", "It rained."]
-WRITTEN = ["Ravi comes late, and she finishes the work.", "Meera reads because she likes books.", "Rain fell."]
+REFERENCES = ["Ravi came late, but he had finished his work.", "Meera reads because she likes books.", "It rained."]
+HYPOTHESES = ["Ravi comes late, and she finishes the work.", "Meera reads because she likes books.", "Rain fell."]
 TINY_COMET = """
 import json, sys, torch, yaml, pytorch_lightning as lightning
 from pathlib import Path
@@ -34,35 +34,37 @@ print(model.predict(segments, gpus=0, progress_bar=False, num_workers=0).system_
 """
 
 
-def evaluate(folder, written, *options):
-    for name, lines in (("wanted", WANTED), ("written", written)):
+def evaluate(folder, hypotheses, *options):
+    """Score hypotheses against REFERENCES with the command, and return each metric's value."""
+    for name, lines in (("references", REFERENCES), ("hypotheses", hypotheses)):
         (folder / name).write_text("\n".join(lines))
-    files = ("--reference", folder / "wanted", "--source", folder / "wanted", "--hypothesis", folder / "written")
-    done = toy.run("evaluate", "translation", *files, "--from", "kn", "--to", "en", "--json", *options, timeout=1800)
-    assert done.returncode == 0, done.stderr
-    return {own["metric"]: own["value"] for own in json.loads(done.stdout)}
+    references = folder / "references"
+    files = ("--reference", references, "--source", references, "--hypothesis", folder / "hypotheses")
+    process = toy.run("evaluate", "translation", *files, "--from", "kn", "--to", "en", "--json", *options, timeout=1800)
+    assert process.returncode == 0, process.stderr
+    return {score["metric"]: score["value"] for score in json.loads(process.stdout)}
 
 
 @pytest.mark.parametrize("form", ["{n}. The farmer sold his rice.", "This is sentence number {n}."])
 def test_sixty_numbered_sentences_all_come_back(form):
-    done = toy.run("translate", *T5, input=" ".join(form.format(n=n) for n in range(1, 61)))
-    assert regex.findall(r"\d+", done.stdout) == [str(n) for n in range(1, 61)]
-    assert len(regex.findall("Reis|Satz", done.stdout)) == 60
+    process = toy.run("translate", *T5, input=" ".join(form.format(n=n) for n in range(1, 61)))
+    assert regex.findall(r"\d+", process.stdout) == [str(n) for n in range(1, 61)]
+    assert len(regex.findall("Reis|Satz", process.stdout)) == 60
 
 
 def test_an_amount_is_kept_or_flagged():
-    done = toy.run("translate", *T5, input="Pay Rs. 1,87,500.")
-    assert "187500" in regex.sub(r"\D", "", done.stdout) or "lacks 1,87,500" in done.stderr
+    process = toy.run("translate", *T5, input="Pay Rs. 1,87,500.")
+    assert "187500" in regex.sub(r"\D", "", process.stdout) or "lacks 1,87,500" in process.stderr
 
 
 def test_doctor_passes_t5():
-    done = toy.run("doctor", "--model", "google-t5/t5-small")
-    assert done.returncode == 0 and done.stdout.startswith("ok       en-de")
+    process = toy.run("doctor", "--model", "google-t5/t5-small")
+    assert process.returncode == 0 and process.stdout.startswith("ok       en-de")
 
 
 def test_the_laptop_recipe(tmp_path):
-    done = toy.run("train", "configs/translation/laptop.yaml", f"output={tmp_path}", cwd=ROOT)
-    assert done.returncode == 0, done.stderr
+    process = toy.run("train", "configs/translation/laptop.yaml", f"output={tmp_path}", cwd=ROOT)
+    assert process.returncode == 0, process.stderr
     manifest = json.loads((tmp_path / "manifest.json").read_text())
     assert manifest["best"]["en-de"]["loss"] < manifest["history"][0]["dev"]["en-de"]["loss"]
     table = toy.run("evaluate", "translation", "--model", "google-t5/t5-small", "--model", tmp_path).stdout
@@ -73,20 +75,27 @@ def test_bertscore_on_roberta(tmp_path):
     import bert_score
 
     name = "FacebookAI/roberta-base"
-    theirs = bert_score.score(WRITTEN, WANTED, model_type=name, num_layers=10)[2].mean()
-    ours = evaluate(tmp_path, WRITTEN, "--metrics", "bertscore", "--bertscore-model", name)
-    assert ours["bertscore"] == pytest.approx(float(theirs), abs=1e-5)
+    expected = bert_score.score(HYPOTHESES, REFERENCES, model_type=name, num_layers=10)[2].mean()
+    scores = evaluate(tmp_path, HYPOTHESES, "--metrics", "bertscore", "--bertscore-model", name)
+    assert scores["bertscore"] == pytest.approx(float(expected), abs=1e-5)
 
 
 def test_blonde_marks_down_tense_and_pronoun(tmp_path):
-    assert evaluate(tmp_path, WANTED, "--metrics", "blonde,dblonde") == pytest.approx({"blonde": 100, "dblonde": 100})
-    assert all(0 < value < 80 for value in evaluate(tmp_path, WRITTEN, "--metrics", "blonde,dblonde").values())
+    assert evaluate(tmp_path, REFERENCES, "--metrics", "blonde,dblonde") == pytest.approx(
+        {"blonde": 100, "dblonde": 100}
+    )
+    assert all(0 < value < 80 for value in evaluate(tmp_path, HYPOTHESES, "--metrics", "blonde,dblonde").values())
 
 
 def test_comet_runs_through_its_own_loader(tmp_path):
     from sandarbha.translation.evaluation.comet import comet_python
 
-    segments = [{"src": wanted, "mt": written, "ref": wanted} for wanted, written in zip(WANTED, WRITTEN, strict=True)]
-    theirs = subprocess.check_output([comet_python(), "-c", TINY_COMET, tmp_path, json.dumps(segments)], text=True)
-    ours = evaluate(tmp_path, WRITTEN, "--metrics", "comet", "--comet-model", tmp_path / "checkpoints" / "model.ckpt")
-    assert ours["comet"] == pytest.approx(float(theirs.split()[-1]), abs=1e-5)
+    segments = [
+        {"src": reference, "mt": hypothesis, "ref": reference}
+        for reference, hypothesis in zip(REFERENCES, HYPOTHESES, strict=True)
+    ]
+    expected = subprocess.check_output([comet_python(), "-c", TINY_COMET, tmp_path, json.dumps(segments)], text=True)
+    scores = evaluate(
+        tmp_path, HYPOTHESES, "--metrics", "comet", "--comet-model", tmp_path / "checkpoints" / "model.ckpt"
+    )
+    assert scores["comet"] == pytest.approx(float(expected.split()[-1]), abs=1e-5)

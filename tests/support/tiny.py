@@ -13,7 +13,7 @@ from sandarbha.text.scripts import BLOCKS, from_devanagari, to_devanagari
 from tests.support import toy
 
 CODES = ("en", "kn", "ml", "ta", "te")
-MEANINGS = 60
+MEANINGS = 60  # the words of each language
 INDICBART_TAGS = ["<s>", "</s>", *(f"<2{code}>" for code in "as bn en gu hi kn ml mr or pa ta te".split())]
 BART_SIZE = dict(
     d_model=64,
@@ -28,34 +28,37 @@ BART_SIZE = dict(
 
 
 def sentence(meanings, code):
-    """Malayalam and Telugu are the toy Tamil and Kannada with other words, in their own scripts."""
+    """Spell word numbers as a sentence. Malayalam and Telugu are the toy Tamil and Kannada with other words."""
     if code in toy.WORDS:
         return toy.sentence([23 * meaning for meaning in meanings], code)
-    like = {"ml": "ta", "te": "kn"}[code]
-    spelt = toy.sentence([23 * meaning + 1 for meaning in meanings], like)
-    return from_devanagari(to_devanagari(spelt, LANGUAGES[like].script), LANGUAGES[code].script)
+    similar = {"ml": "ta", "te": "kn"}[code]
+    text = toy.sentence([23 * meaning + 1 for meaning in meanings], similar)
+    return from_devanagari(to_devanagari(text, LANGUAGES[similar].script), LANGUAGES[code].script)
 
 
 def rows(count, seed=0, sentences=(1, 1)):
-    chance = random.Random(seed)
+    """Make parallel paragraphs, as dicts by language code. `sentences` is the fewest and the most in each."""
+    rng = random.Random(seed)
     paragraphs = [
-        [chance.sample(range(MEANINGS), chance.randint(3, 8)) for _ in range(chance.randint(*sentences))]
-        for _ in range(count)
+        [rng.sample(range(MEANINGS), rng.randint(3, 8)) for _ in range(rng.randint(*sentences))] for _ in range(count)
     ]
-    return [{code: " ".join(sentence(own, code) for own in paragraph) for code in CODES} for paragraph in paragraphs]
+    return [{code: " ".join(sentence(ids, code) for ids in paragraph) for code in CODES} for paragraph in paragraphs]
 
 
 def write_rows(file, records):
+    """Write JSON Lines, and return the file's path as a string."""
     file.write_text("".join(json.dumps(record) + "\n" for record in records))
     return str(file)
 
 
 def write_recipe(file, **keys):
+    """Write a recipe, by default for translation, and return its file."""
     file.write_text(yaml.safe_dump({"task": "translation", **keys}))
     return file
 
 
 def texts(records, unify=False):
+    """List every text of the rows. With `unify`, Indic scripts are mapped to Devanagari."""
     return [
         to_devanagari(text, LANGUAGES[code].script) if unify and LANGUAGES[code].script in BLOCKS else text
         for record in records
@@ -64,6 +67,7 @@ def texts(records, unify=False):
 
 
 def pieces(file, lines, size=600, **options):
+    """Train a SentencePiece model into `file`, and return its vocabulary in order."""
     model = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=iter(lines),
@@ -92,7 +96,7 @@ def _save(folder, config, init_std):
 
 
 def indicbart(folder, lines, init_std=0.02, vocabulary=600, **size):
-    """Like the real one, its tokenizer's files do not say to keep vowel signs."""
+    """Save an untrained IndicBART. Like the real one's, its tokenizer's files do not say to keep vowel signs."""
     from transformers import MBartConfig
 
     albert = dict(pad_id=0, unk_id=1, bos_id=-1, eos_id=-1, control_symbols=["[CLS]", "[SEP]", "[MASK]"])
@@ -106,11 +110,12 @@ def indicbart(folder, lines, init_std=0.02, vocabulary=600, **size):
 
 
 def other_family(folder, family, lines, init_std=0.02):
+    """Save an untrained marian, t5, nllb or mbart50 model with a tokenizer learnt from `lines`. Return its path."""
     import transformers as hf
 
     if family == "marian":
-        known = pieces(folder / "source.spm", lines) + pieces(folder / "target.spm", lines, 400)
-        vocabulary = list(dict.fromkeys(["</s>", "<unk>", *known, ">>kan<<", ">>tel<<", "<pad>"]))
+        subwords = pieces(folder / "source.spm", lines) + pieces(folder / "target.spm", lines, 400)
+        vocabulary = list(dict.fromkeys(["</s>", "<unk>", *subwords, ">>kan<<", ">>tel<<", "<pad>"]))
         (folder / "vocab.json").write_text(json.dumps({piece: id for id, piece in enumerate(vocabulary)}))
         files = (str(folder / name) for name in ("source.spm", "target.spm", "vocab.json"))
         tokenizer, last = hf.MarianTokenizer(*files, source_lang="en", target_lang="dra"), len(vocabulary) - 1
@@ -125,15 +130,15 @@ def other_family(folder, family, lines, init_std=0.02):
         pieces(folder / "sentencepiece.bpe.model", lines, model_type="bpe" if family == "nllb" else "unigram")
         tokenizer = (hf.NllbTokenizer if family == "nllb" else hf.MBart50Tokenizer).from_pretrained(folder)
         if family == "nllb":
-            tokenizer.add_special_tokens({"extra_special_tokens": [own.flores for own in LANGUAGES.values()]})
-        kind = hf.M2M100Config if family == "nllb" else hf.MBartConfig
-        config = kind(vocab_size=len(tokenizer), scale_embedding=True, forced_eos_token_id=None, **BART_SIZE)
+            tokenizer.add_special_tokens({"extra_special_tokens": [language.flores for language in LANGUAGES.values()]})
+        config_class = hf.M2M100Config if family == "nllb" else hf.MBartConfig
+        config = config_class(vocab_size=len(tokenizer), scale_embedding=True, forced_eos_token_id=None, **BART_SIZE)
     tokenizer.save_pretrained(folder)
     return _save(folder, config, init_std)
 
 
 def encoder(folder, architecture, lines):
-    """`architecture` is Bert, XLMRoberta or GPT2. Each word of `lines` is one token."""
+    """Save an untrained Bert, XLMRoberta or GPT2, and return its path. Each word of `lines` is one token."""
     import torch
     import transformers as hf
 
@@ -158,7 +163,7 @@ def encoder(folder, architecture, lines):
 
 @contextmanager
 def serving(answer):
-    """A loopback server. `answer(path, headers, body)` gives a status and bytes, or a value to send as JSON."""
+    """Run a loopback server, and give its URL. `answer(path, headers, body)` returns a status, and bytes or JSON."""
     import threading
     from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -176,6 +181,7 @@ def serving(answer):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        # Shutting down waits for the next poll, which by default is half a second away.
+        threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()

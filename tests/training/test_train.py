@@ -1,6 +1,5 @@
-"""Training on real Ray and DeepSpeed."""
+"""Training on real Ray and DeepSpeed. The quick tests share one run."""
 
-import csv
 import json
 import logging
 import shutil
@@ -18,50 +17,57 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from sandarbha import UserError
-from sandarbha.corpus import Settings, build_corpus
 from sandarbha.text.languages import LANGUAGES
 from sandarbha.text.scripts import from_devanagari, to_devanagari
 from sandarbha.training.schedule import BatchSchedule
+from sandarbha.training.seq2seq import summed_loss
 from sandarbha.training.settings import TrainingSettings
 from sandarbha.translation import Scorer, Translator
-from sandarbha.workflows import train, tune
-from tests.support import ROOT, tiny, toy
+from sandarbha.workflows import train
+from tests.support import tiny, toy
+from tests.training.tiny_recipe import TRAINING, write_tiny_recipe
 
 pytestmark = pytest.mark.usefixtures("shared_ray")
 
-TRAINING = dict(max_steps=40, evaluate_every_steps=10, batch_tokens=200, learning_rate=0.002, warmup_steps=4)
-TWO = "training.workers=2"
+TWO_WORKERS = "training.workers=2"
 
 
 @pytest.fixture(scope="module")
 def recipe(tmp_path_factory, base):
-    folder = tmp_path_factory.mktemp("recipe")
-    data = {
-        "train": tiny.write_rows(folder / "train.jsonl", tiny.rows(101, sentences=(1, 3))),
-        "dev": tiny.write_rows(folder / "dev.jsonl", tiny.rows(7, seed=1)),
-        "near_duplicates": "ignore",
-    }
-    keys = dict(model=base, directions=["kn-en"], data=data, dropout=0, label_smoothing=0.1, dev_metric="loss")
-    return tiny.write_recipe(folder / "recipe.yaml", **keys, training=TRAINING, output=str(folder / "out"))
+    return write_tiny_recipe(tmp_path_factory.mktemp("recipe"), base)
 
 
 @pytest.fixture(scope="module")
 def one_worker(recipe, shared_ray):
-    return train(recipe, ["training.zero_stage=1"])[0]
+    """The recipe's model, as one worker trains it."""
+    with pytest.MonkeyPatch.context() as patch:
+        # Each checkpoint waits for Ray Train's next poll, which by default is 2 s away.
+        patch.setenv("RAY_TRAIN_HEALTH_CHECK_INTERVAL_S", "0.1")
+        return train(recipe, ["training.zero_stage=1"])[0]
 
 
 def losses(model):
-    return [value for own in model.manifest["history"][1:] for value in (own["train_loss"], own["dev"]["all"]["loss"])]
+    """The train and dev loss of each evaluation after the first step."""
+    return [
+        loss
+        for evaluation in model.manifest["history"][1:]
+        for loss in (evaluation["train_loss"], evaluation["dev"]["all"]["loss"])
+    ]
+
+
+def training_examples(model):
+    (shard,) = Path(model.folder).glob("run/data/*/train/*.parquet")
+    return pq.read_table(shard).to_pylist()
 
 
 def kill_a_worker_after_a_checkpoint(out):
-    """Returns the killed process, in a list that fills when it has happened."""
+    """Kill a worker once there are two checkpoints. Return a list that then gets the step at which it happened."""
     killed = []
 
     def watch():
         while not list(out.glob("run/checkpoints-*/checkpoint_*/state.json"))[1:]:
             time.sleep(0.02)
-        workers = [own for own in psutil.Process().children(recursive=True) if "RayTrainWo" in own.name()]
+        workers = [child for child in psutil.Process().children(recursive=True) if "RayTrainWo" in child.name()]
         workers[-1].kill()
         killed.append(json.loads((out / "run" / "progress.json").read_text())["step"])
 
@@ -70,11 +76,10 @@ def kill_a_worker_after_a_checkpoint(out):
 
 
 def test_the_loop_is_plain_adamw_on_the_mean_token_loss(one_worker, base):
-    (shard,) = Path(one_worker.folder).glob("run/data/*/train/*.parquet")
-    rows, model = pq.read_table(shard).to_pylist(), AutoModelForSeq2SeqLM.from_pretrained(base).eval()
-    plan = BatchSchedule(np.array([row["size"] for row in rows]), TrainingSettings(**TRAINING))
-    optimizer, seen = torch.optim.AdamW(model.parameters(), weight_decay=0), []
-    for done, batch in zip(range(10), plan.batches(0), strict=False):
+    rows, model = training_examples(one_worker), AutoModelForSeq2SeqLM.from_pretrained(base).eval()
+    schedule = BatchSchedule(np.array([row["size"] for row in rows]), TrainingSettings(**TRAINING))
+    optimizer, step_losses = torch.optim.AdamW(model.parameters(), weight_decay=0), []
+    for step, batch in zip(range(10), schedule.batches(0), strict=False):
         logits, labels = [], []
         for row in (rows[index] for index in batch):
             target = torch.tensor([row["target"]])
@@ -84,23 +89,23 @@ def test_the_loop_is_plain_adamw_on_the_mean_token_loss(one_worker, base):
         optimizer.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
-        optimizer.param_groups[0]["lr"] = plan.learning_rate(done)
+        optimizer.param_groups[0]["lr"] = schedule.learning_rate(step)
         optimizer.step()
-        seen.append(loss.item())
-    assert losses(one_worker)[0] == pytest.approx(np.mean(seen), abs=1e-4)
+        step_losses.append(loss.item())
+    assert losses(one_worker)[0] == pytest.approx(np.mean(step_losses), abs=1e-4)
 
 
 @pytest.mark.slow
 def test_two_workers_of_which_one_is_killed_end_as_one_does(one_worker, recipe, tmp_path):
     killed = kill_a_worker_after_a_checkpoint(tmp_path)
-    options = [TWO, "training.zero_stage=3", "training.micro_batch_tokens=40", f"output={tmp_path}"]
+    options = [TWO_WORKERS, "training.zero_stage=3", "training.micro_batch_tokens=40", f"output={tmp_path}"]
     (model,) = train(recipe, options)
     assert killed and killed[0] < 40
     assert losses(model) == pytest.approx(losses(one_worker), abs=1e-4)
     assert len(list(tmp_path.glob("run/checkpoints-*/checkpoint_*/"))) == 2
 
 
-def test_the_result(one_worker):
+def test_the_result_has_its_counts_logs_and_tokenizer(one_worker):
     folder = Path(one_worker.folder)
     assert losses(one_worker)[-1] < one_worker.manifest["history"][0]["dev"]["kn-en"]["loss"] - 1
     assert one_worker.manifest["counts"]["kn-en"]["train"] == 101
@@ -108,21 +113,44 @@ def test_the_result(one_worker):
     assert len(EventAccumulator(str(folder / "run" / "tensorboard")).Reload().Scalars("train/loss")) == 40
     tokenizer = AutoTokenizer.from_pretrained(folder)
     assert tokenizer("किलु").input_ids != tokenizer("कल").input_ids
-    text = tiny.rows(1)[0]["kn"]
-    scope = {"folder": folder, "text": to_devanagari(text, "Kannada")}
-    exec((folder / "README.md").read_text().split("```python")[1].split("```")[0], scope)
-    assert scope["translation"][:10] == Translator(folder, "kn", "en").translate([text])[0].text[:10]
     with pytest.raises(UserError, match="translates kn-en, not te-en"):
         Translator(folder, "te", "en")
+
+
+def memorise(folder, examples):
+    """Train the model in a folder, in this process, until it gives the examples' targets with near certainty."""
+    model = AutoModelForSeq2SeqLM.from_pretrained(folder).eval()
+    optimizer, tokens = torch.optim.Adam(model.parameters(), 0.01), sum(example["weight"] for example in examples)
+    for _ in range(300):
+        optimizer.zero_grad()
+        loss = summed_loss(model, examples, model.config.pad_token_id, 0, "cpu") / tokens
+        if loss < 0.005:
+            return model.save_pretrained(folder)
+        loss.backward()
+        optimizer.step()
+    pytest.fail("The model did not learn its examples.")
+
+
+def test_the_model_cards_code_translates_as_translator_does(one_worker, tmp_path):
+    """After the run's 40 steps the model loops between near ties, so a copy first learns three pairs by heart."""
+    folder = shutil.copytree(one_worker.folder, tmp_path / "model", ignore=shutil.ignore_patterns("run"))
+    rows, examples = tiny.rows(3, sentences=(1, 3)), training_examples(one_worker)[:3]
+    memorise(folder, examples)
+    code = (folder / "README.md").read_text().split("```python")[1].split("```")[0]
+    translator = Translator(folder, "kn", "en")
+    for row, example in zip(rows, examples, strict=True):
+        variables = {"folder": folder, "text": to_devanagari(row["kn"], "Kannada")}
+        exec(code, variables)
+        assert (variables["source"], variables["start"]) == (example["source"], example["target"][:1])
+        assert variables["translation"] == translator.translate([row["kn"]])[0].text == row["en"]
 
 
 def test_a_set_of_models_gives_the_one_for_the_direction(one_worker, tmp_path):
     shutil.copytree(one_worker.folder, tmp_path / "kn-en+te-en")
     (tmp_path / ".sandarbha").write_text("set of models")
     texts = [tiny.rows(1)[0]["kn"]]
-    assert Translator(tmp_path, "kn", "en").translate(texts) == Translator(one_worker.folder, "kn", "en").translate(
-        texts
-    )
+    from_set, alone = (Translator(folder, "kn", "en").translate(texts) for folder in (tmp_path, one_worker.folder))
+    assert from_set == alone
     with pytest.raises(UserError, match="not ta-en"):
         Translator(tmp_path, "ta", "en")
 
@@ -183,19 +211,19 @@ def test_a_loss_that_is_not_finite_stops_the_run(recipe, tmp_path, caplog):
     ],
 )
 def test_zero_stages_and_offload_agree(one_worker, recipe, tmp_path, options):
-    (model,) = train(recipe, [TWO, *options, f"output={tmp_path}"])
+    (model,) = train(recipe, [TWO_WORKERS, *options, f"output={tmp_path}"])
     assert losses(model) == pytest.approx(losses(one_worker), abs=1e-4)
 
 
 @pytest.mark.slow
 def test_lora_with_dropout_resumes_exactly_and_is_merged(recipe, base, tmp_path):
-    options = [TWO, "training.zero_stage=3", "training.lora.rank=4", "dropout=0.1"]
-    (whole,) = train(recipe, [*options, f"output={tmp_path / 'whole'}"])
+    options = [TWO_WORKERS, "training.zero_stage=3", "training.lora.rank=4", "dropout=0.1"]
+    (unbroken,) = train(recipe, [*options, f"output={tmp_path / 'unbroken'}"])
     killed = kill_a_worker_after_a_checkpoint(tmp_path / "broken")
     with pytest.raises(UserError, match="again to resume"):
         train(recipe, [*options, "training.max_restarts=0", f"output={tmp_path / 'broken'}"])
     (resumed,) = train(recipe, [*options, f"output={tmp_path / 'broken'}"])
-    assert killed and losses(resumed) == pytest.approx(losses(whole), abs=1e-6)
+    assert killed and losses(resumed) == pytest.approx(losses(unbroken), abs=1e-6)
     before, after = (load_file(Path(folder, "model.safetensors")) for folder in (base, resumed.folder))
     changed = {name for name in before if not torch.equal(before[name], after[name])}
     assert changed == {name for name in before if name.endswith(("proj.weight", "fc1.weight", "fc2.weight"))}
@@ -211,24 +239,31 @@ def test_an_object_store_early_stopping_and_near_duplicates(recipe, model, bucke
     assert (trained.manifest["steps"], trained.manifest["best"]["all"]["step"]) == (20, 10)
     assert trained.manifest["near_duplicates"] == 3 and "hush" not in json.dumps(trained.manifest)
     scores = json.loads(toy.run("evaluate", "translation", "--model", bucket("model"), "--json").stdout)
-    assert {(own["system"], own["direction"], own["segments"]) for own in scores} == {("s3://shelf/model", "kn-en", 1)}
+    assert {(score["system"], score["direction"], score["segments"]) for score in scores} == {
+        ("s3://shelf/model", "kn-en", 1)
+    }
 
 
-def check_memorised(folder, rows, directions):
+def chrf_on_rows(folder, rows, directions):
+    """Return each direction's chrF++, having checked that the command writes what transformers does."""
     tokenizer, network = AutoTokenizer.from_pretrained(folder), AutoModelForSeq2SeqLM.from_pretrained(folder)
-    found = {}
+    chrf_by_direction = {}
     for source, target in (direction.split("-") for direction in directions):
         text = "".join(row[source] + "\n" for row in rows)
-        ours = toy.run("translate", "--model", folder, "--from", source, "--to", target, input=text).stdout.splitlines()
-        framed = [f"{own} </s> <2{source}>" for own in tiny.texts([{source: row[source]} for row in rows], unify=True)]
+        process = toy.run("translate", "--model", folder, "--from", source, "--to", target, input=text)
+        translations = process.stdout.splitlines()
+        unified = tiny.texts([{source: row[source]} for row in rows], unify=True)
+        framed = [f"{line} </s> <2{source}>" for line in unified]
         inputs = tokenizer(framed, add_special_tokens=False, padding=True, return_tensors="pt")
         start = tokenizer.convert_tokens_to_ids(f"<2{target}>")
         ids = network.generate(inputs.input_ids, attention_mask=inputs.attention_mask, decoder_start_token_id=start)
         plain = tokenizer.batch_decode(ids, skip_special_tokens=True)
-        assert ours == [own if target == "en" else from_devanagari(own, LANGUAGES[target].script) for own in plain]
-        scores = Scorer(f"{source}-{target}", [row[target] for row in rows]).score({"": ours})
-        found[source, target] = next(own.value for own in scores if own.metric == "chrf")
-    return found
+        assert translations == [
+            line if target == "en" else from_devanagari(line, LANGUAGES[target].script) for line in plain
+        ]
+        scores = Scorer(f"{source}-{target}", [row[target] for row in rows]).score({"": translations})
+        chrf_by_direction[source, target] = next(score.value for score in scores if score.metric == "chrf")
+    return chrf_by_direction
 
 
 @pytest.mark.slow
@@ -240,38 +275,4 @@ def test_a_tiny_indicbart_learns_fifty_pairs_in_each_direction(base, tmp_path):
     training |= dict(learning_rate=0.005, warmup_steps=30)
     (model,) = train(tiny.write_recipe(tmp_path / "r.yaml", **keys, training=training, output=str(tmp_path / "out")))
     assert model.manifest["translator"]["unify_scripts"]
-    assert min(check_memorised(model.folder, rows, directions).values()) > 90
-
-
-@pytest.mark.slow
-def test_table_4_3_from_a_built_corpus(base, model, tmp_path):
-    with (tmp_path / "paragraphs.csv").open("w", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, tiny.CODES)
-        writer.writeheader()
-        writer.writerows(tiny.rows(240, sentences=(1, 3)))
-    build_corpus([tmp_path / "paragraphs.csv"], tmp_path / "corpus", Settings(model=model, min_score=0))
-    short = ["training.max_steps=60", "training.warmup_steps=5", "training.evaluate_every_steps=30", "dev_beam=1"]
-    short += ["training.batch_tokens=600", "training.cpus_per_worker=1", "training.learning_rate=0.005"]
-    first = [f"model={base}", f"data.train={tiny.write_rows(tmp_path / 'sentences.jsonl', tiny.rows(300, 1))}", *short]
-    config = ROOT / "configs" / "translation" / "table-4.3.yaml"
-    command = ["tune", config, *short, "data.near_duplicates=ignore", "test.metrics=bleu,chrf"]
-    command += [f"after.{option}" for option in first]
-    done = toy.run(*command, cwd=tmp_path, timeout=1500)
-    assert done.returncode == 0, done.stderr
-    header, *lines = done.stdout.splitlines()
-    assert "test bleu  published bleu" in header and len(lines) == 12
-    assert "45.74" in next(line for line in lines if line.startswith("kn-en") and "=bi" in line)
-    weights = {file: file.stat().st_mtime_ns for file in tmp_path.glob("models/**/manifest.json")}
-    assert len(weights) == 1 + 7
-    rows = json.loads(toy.run(*command, "--json", cwd=tmp_path).stdout)
-    assert weights == {file: file.stat().st_mtime_ns for file in weights}
-    assert sum(row["state"] == "best" for row in rows) == 4 and all(row["test"]["chrf"] > 5 for row in rows)
-
-
-@pytest.mark.slow
-def test_weak_trials_are_stopped_and_stay_stopped(recipe, tmp_path):
-    options = ["sweep.grid.training.learning_rate=[0.002, 1e-9]", "sweep.stop_weak_after_evaluations=1"]
-    options += ["training.max_steps=200", "training.evaluate_every_steps=20", f"output={tmp_path}"]
-    results = tune(recipe, options)
-    assert [result.state for result in results] == ["best", "stopped"]
-    assert tune(recipe, options) == results
+    assert min(chrf_on_rows(model.folder, rows, directions).values()) > 90
