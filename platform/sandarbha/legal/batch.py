@@ -1,4 +1,4 @@
-"""A folder of orders, through Ray Data."""
+"""Labelling or summarising one order, or a whole folder of them through Ray Data."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,44 +18,45 @@ from sandarbha.runtime.stages import StageRunner
 
 @dataclass(frozen=True)
 class BatchJob:
-    """What is wanted of each order."""
+    """What to do with each order, and in which format to write the result."""
 
-    model: str | None
-    language: str | None
+    model: str | None  # the labeller. None for that of `legal setup`
+    language: str | None  # for OCR
     format: Format
-    summariser: Summariser | None  # with none, the labels
-    persona: str | None = None
+    summariser: Summariser | None  # None for the labels alone
+    persona: str | None = None  # None for every persona
 
     def output(self, labeller: Labeller, file: Location) -> str:
-        order, summaries = labeller.label_file(file.uri, self.language), None
+        """Label one order and render the result. An HTML page always has every persona's summary."""
+        order = labeller.label_file(file.uri, self.language)
         summariser = self.summariser or (Summariser() if self.format == "html" else None)
-        if summariser:
-            personas = summariser.personas(order)
-            if self.persona:
-                asked = summariser.check_persona(self.persona)
-                personas = list(dict.fromkeys([asked, *(personas if self.format == "html" else ())]))
-            summaries = [summariser.summarize(order, own) for own in personas]
+        if not summariser:
+            return render(order, None, self.format, as_list=not self.persona)
+        personas = [summariser.check_persona(self.persona)] if self.persona else []
+        personas += summariser.personas(order) if not personas or self.format == "html" else []
+        summaries = [summariser.summarize(order, persona) for persona in dict.fromkeys(personas)]
         return render(order, summaries, self.format, as_list=not self.persona)
 
-    def _worker(self) -> Callable[[tuple[Location, Location]], str | None]:
+    def _load_worker(self) -> Callable[[tuple[Location, Location]], str | None]:
         return partial(self._write, Labeller(self.model, threads=1))
 
     def _write(self, labeller: Labeller, files: tuple[Location, Location]) -> str | None:
+        """Write one order's result. An error is returned, not raised, so that the other orders go on."""
+        source, destination = files
         try:
-            files[1].write(f"{self.output(labeller, files[0])}\n".encode())
+            destination.write(f"{self.output(labeller, source)}\n".encode())
         except UserError as error:
             return str(error)
         return None
 
     def run(self, folder: Location, out: Location, gpus: int | None = None) -> tuple[int, list[str]]:
-        """How many orders were written, and why the others were not."""
-        names = [own.relative_to(folder) for own in folder.visible_files() if not own.path.startswith(f"{out.path}/")]
-        if not (orders := [name for name in names if (folder / name).suffix in ORDER_SUFFIXES]):
+        """Write a result under `out` for each order in `folder`. Returns their number, and an error for other files."""
+        files = [file for file in folder.visible_files() if not file.path.startswith(f"{out.path}/")]
+        if not (orders := [file for file in files if file.suffix in ORDER_SUFFIXES]):
             raise UserError(f"{folder}: holds no orders. Give PDFs, text files or CSVs.")
-        files = [(folder / name, out / f"{name}{SUFFIXES[self.format]}") for name in orders]
+        jobs = [(file, out / f"{file.relative_to(folder)}{SUFFIXES[self.format]}") for file in orders]
         with claim_folder(out, "set of labelled orders"), ray_session():
             require_shared_paths([folder.uri, self.model or str(default_labeller())], out.uri)
-            outcomes = StageRunner.for_cluster(gpus=gpus).map_with_model("Labelling orders", self._worker, files)
-        faults = [own for own in outcomes if own]
-        others = [f"{folder / name}: is not a PDF, text or a table." for name in sorted(set(names) - set(orders))]
-        return len(orders) - len(faults), faults + others
+            errors = StageRunner.for_cluster(gpus=gpus).map_with_model("Labelling orders", self._load_worker, jobs)
+        skipped = [f"{file}: is not a PDF, text or a table." for file in files if file.suffix not in ORDER_SUFFIXES]
+        return errors.count(None), [*filter(None, errors), *skipped]

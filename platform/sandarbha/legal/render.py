@@ -1,4 +1,4 @@
-"""A labelled order and its summaries, as JSON, Markdown or one HTML page."""
+"""Writing a labelled order and its summaries as JSON, Markdown or one HTML page."""
 
 import json
 from collections.abc import Sequence
@@ -16,52 +16,52 @@ SUFFIXES: dict[Format, str] = {"markdown": ".md", "json": ".json", "html": ".htm
 _MARKUP = regex.compile(r"[\\`*_\[\]<>|#&~]|(?<=^\d+)[.)]|^[-+=]")
 
 
-def _plain(text: str) -> str:
-    """Text that stays text in Markdown, and on a terminal."""
+def _escape(text: str) -> str:
+    """Put text on one line, with Markdown's markup escaped and without the control characters of a terminal."""
     return _MARKUP.sub(r"\\\g<0>", regex.sub(r"\p{Cc}", "", " ".join(text.split())))
 
 
-def citation(line: Line) -> str:
-    """Sentences count from 1, as the page and the table show them."""
+def _citation(line: Line) -> str:
+    """Such as "sentence 4, 5, page 2". Sentences count from 1, as the HTML page and the table show them."""
     pages = f", page {', '.join(map(str, line.pages))}" if line.pages else ""
-    return f"sentence {', '.join(str(own + 1) for own in sorted(line.sources))}{pages}"
+    return f"sentence {', '.join(str(index + 1) for index in sorted(line.sources))}{pages}"
 
 
 def summary_record(summary: Summary) -> dict[str, Any]:
+    """A summary as a JSON object: its fields, and the whole of it as `text`."""
     return asdict(summary) | {"text": f"{summary.outcome.text}\n{summary.text}"}
 
 
 def _markdown_table(order: LabelledOrder) -> str:
-    rows = (
-        f"| {number} | {own.page or ''} | {_plain(own.label)} | {own.confidence:.2f} | {_plain(own.text)} |"
-        for number, own in enumerate(order.sentences, 1)
-    )
-    return "\n".join(["| # | Page | Label | Confidence | Sentence |", "|---" * 5 + "|", *rows])
+    rows = ["| # | Page | Label | Confidence | Sentence |", "|---|---|---|---|---|"]
+    for number, sentence in enumerate(order.sentences, 1):
+        label, text = _escape(sentence.label), _escape(sentence.text)
+        rows.append(f"| {number} | {sentence.page or ''} | {label} | {sentence.confidence:.2f} | {text} |")
+    return "\n".join(rows)
+
+
+def _markdown_bullet(line: Line) -> str:
+    return f"- {_escape(line.text)} ({_citation(line)})" + (f" *[Source kept: {line.note}.]*" if line.note else "")
 
 
 def _markdown_summary(summary: Summary) -> str:
-    lines = [
-        f"- {_plain(line.text)} ({citation(line)})" + (f" *[Source kept: {line.note}.]*" if line.note else "")
-        for line in summary.lines
-    ]
-    told = len(summary.outcome.sources)
-    rest = ["", "In the order:", "", *lines[told:]] if lines[told:] else []
-    return "\n".join([f"## {_plain(summary.persona)}", "", f"**{summary.outcome.text}**", "", *lines[:told], *rest])
-
-
-def _page(order: LabelledOrder, summaries: Sequence[Summary]) -> str:
-    from sandarbha.files.templates import render_template
-
-    hues = {label: round(360 * n / len(order.labels)) for n, label in enumerate(order.labels)}
-    return render_template(
-        "sandarbha.legal", "order.html.jinja", order=order, summaries=summaries, hues=hues, cite=citation
-    )
+    bullets, outcome_lines = list(map(_markdown_bullet, summary.lines)), len(summary.outcome.sources)
+    opening = [f"## {_escape(summary.persona)}", "", f"**{summary.outcome.text}**", "", *bullets[:outcome_lines]]
+    rest = bullets[outcome_lines:]
+    return "\n".join([*opening, "", "In the order:", "", *rest] if rest else opening)
 
 
 def render(order: LabelledOrder, summaries: Sequence[Summary] | None, format: Format, as_list: bool = True) -> str:
-    """The summaries, or with none the labels. A page has both."""
+    """Write out the summaries or, if they are None, the order's labelled sentences. An HTML page shows both.
+
+    Without `as_list`, JSON is the first record alone.
+    """
     if format == "html":
-        return _page(order, summaries or ())
+        from sandarbha.files.templates import render_template
+
+        hues = {label: round(360 * n / len(order.labels)) for n, label in enumerate(order.labels)}
+        variables = {"order": order, "summaries": summaries or (), "hues": hues, "cite": _citation}
+        return render_template("sandarbha.legal", "order.html.jinja", **variables)
     if format == "markdown":
         return _markdown_table(order) if summaries is None else "\n\n".join(map(_markdown_summary, summaries))
     records = list(map(asdict, order.sentences)) if summaries is None else list(map(summary_record, summaries))

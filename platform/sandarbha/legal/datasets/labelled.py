@@ -1,4 +1,8 @@
-"""Labelled documents: tables with a sentence and a label in each row, or lines of sentence, tab and label."""
+"""Reading documents whose sentences have gold labels.
+
+A file is a table with a sentence and a label in each row, or text with a sentence, a tab and a label on each line.
+It holds one document, unless a table has a Document column.
+"""
 
 import logging
 import os
@@ -13,19 +17,23 @@ from sandarbha.files.lines import read_lines
 from sandarbha.files.location import Location
 from sandarbha.files.records import TABLE_SUFFIXES, read_fields
 from sandarbha.files.tables import TableRow, column_name
-from sandarbha.legal.orders.reader import SENTENCE_COLUMNS, language_of
+from sandarbha.legal.orders.language import detect_order_language, main_language
+from sandarbha.legal.orders.reader import SENTENCE_COLUMNS
 
 log = logging.getLogger(__name__)
 
-MAX_LABELS = 200
+MAX_LABELS = 200  # more suggests that the wrong column was read
+RATINGS_FILE = "ratings.csv"  # in a translated set. It is not a document
 
 
 @dataclass(frozen=True)
 class Document:
-    name: str  # its translations have the same
-    language: str
+    """An order's sentences with their gold labels."""
+
+    name: str  # shared with its translations
+    language: str  # its script's main language, so `hi` for Marathi too. Stored labellers hold a hash of it
     sentences: list[str]
-    labels: list[str | None]  # one with none is only context
+    labels: list[str | None]  # a sentence with none is only context
 
     def key_text(self) -> str:
         """Spell this record for `digest`."""
@@ -35,56 +43,59 @@ class Document:
 
 
 def label_key(label: str) -> str:
+    """A key that is equal for labels that differ only in case, spacing, hyphens or underscores."""
     return column_name(label.replace("-", " "))
 
 
-def _rows(file: Location) -> list[TableRow]:
+def _read_rows(file: Location) -> list[TableRow]:
     if file.suffix in TABLE_SUFFIXES:
         fields = {"sentence": SENTENCE_COLUMNS, "label": ["label", "role"], "document": ["document", "order"]}
         return read_fields(file, fields, ["sentence", "label"])
     lines = {number: line.rpartition("\t") for number, line in enumerate(read_lines(file), 1) if line}
-    if bare := next((number for number, (_, tab, _) in lines.items() if not tab), None):
-        raise UserError(f"{file}, line {bare}: has no tab between its sentence and its label.")
+    if without_tab := next((number for number, (_, tab, _) in lines.items() if not tab), None):
+        raise UserError(f"{file}, line {without_tab}: has no tab between its sentence and its label.")
     return [TableRow(number, {"sentence": text.strip(), "label": label}) for number, (text, _, label) in lines.items()]
 
 
-def _documents(file: Location) -> Iterable[Document]:
-    by_name: dict[str, list[TableRow]] = defaultdict(list)
-    for row in _rows(file):
+def _read_documents(file: Location) -> Iterable[Document]:
+    rows_by_name: dict[str, list[TableRow]] = defaultdict(list)
+    for row in _read_rows(file):
         if not row["sentence"]:
             raise UserError(f"{file}, row {row.number}: has no sentence. Fill it in, or remove the row.")
-        by_name[row["document"] or file.name[: -len(file.suffix)]].append(row)
-    if not by_name:
+        rows_by_name[row["document"] or file.name[: -len(file.suffix)]].append(row)
+    if not rows_by_name:
         raise UserError(f"{file}: has no sentences.")
-    for name, rows in by_name.items():
-        if not (language := language_of(sentences := [row["sentence"] for row in rows])):
+    for name, rows in rows_by_name.items():
+        sentences, labels = [row["sentence"] for row in rows], [" ".join(row["label"].split()) or None for row in rows]
+        if not (language := detect_order_language(sentences)):
             raise UserError(f"{file}: is in a script that Sandarbha does not know.")
-        if bare := [row.number for row in rows if not row["label"]]:
-            log.warning("%s: %d rows have no label, from row %d on. They are only context.", file, len(bare), bare[0])
-        yield Document(name, language, sentences, [" ".join(row["label"].split()) or None for row in rows])
+        if gaps := [row.number for row in rows if not row["label"]]:
+            log.warning("%s: %d rows have no label, from row %d on. They are only context.", file, len(gaps), gaps[0])
+        yield Document(name, main_language(language), sentences, labels)
 
 
-def unify_label_spellings(documents: Sequence[Document], known: Sequence[str] = ()) -> list[Document]:
-    """Labels that differ only by case or spacing take a `known` spelling, or else their commonest."""
+def unify_label_spellings(documents: Sequence[Document], preferred: Sequence[str] = ()) -> list[Document]:
+    """Give labels with the same `label_key` one spelling: a `preferred` one, or else their commonest."""
     counts = Counter(label for document in documents for label in document.labels if label)
-    spelt = {label_key(label): label for label in [*(label for label, _ in reversed(counts.most_common())), *known]}
-    if len(spelt) > MAX_LABELS:
-        raise UserError(f"The data has {len(spelt):,} labels, over the limit of {MAX_LABELS}. Check its columns.")
+    rarest_first = [label for label, _ in reversed(counts.most_common())]
+    spellings = {label_key(label): label for label in [*rarest_first, *preferred]}  # the last one wins
+    if len(spellings) > MAX_LABELS:
+        raise UserError(f"The data has {len(spellings):,} labels, over the limit of {MAX_LABELS}. Check its columns.")
     for label in counts:
-        if label != spelt[label_key(label)]:
-            log.warning("The label %r is taken as %r.", label, spelt[label_key(label)])
-    return [replace(own, labels=[label and spelt[label_key(label)] for label in own.labels]) for own in documents]
+        if label != spellings[label_key(label)]:
+            log.warning("The label %r is taken as %r.", label, spellings[label_key(label)])
+    return [replace(doc, labels=[label and spellings[label_key(label)] for label in doc.labels]) for doc in documents]
 
 
 def read_labelled(sources: Iterable[str | os.PathLike[str]]) -> list[Document]:
-    """In order of name."""
+    """Read every document in these files and folders, sorted by name and language."""
     documents: dict[tuple[str, str], Document] = {}
-    for place in map(Location.of, sources):
-        files = place.visible_files() if place.is_folder() else [place]
-        if not (files := [own for own in files if own.suffix in {*TABLE_SUFFIXES, *TEXT_SUFFIXES}]):
-            raise UserError(f"{place}: holds no labelled sentences. Give CSV files with Sentence and Label columns.")
-        for file in (own for own in files if own.name != "ratings.csv" or own == place):
-            for own in _documents(file):
-                if documents.setdefault((own.name, own.language), own) is not own:
-                    raise UserError(f"{file}: is a second document named {own.name!r} in one language. Rename one.")
+    for source in map(Location.of, sources):
+        files = source.visible_files() if source.is_folder() else [source]
+        if not (files := [file for file in files if file.suffix in {*TABLE_SUFFIXES, *TEXT_SUFFIXES}]):
+            raise UserError(f"{source}: holds no labelled sentences. Give CSV files with Sentence and Label columns.")
+        for file in (file for file in files if file.name != RATINGS_FILE or file == source):
+            for doc in _read_documents(file):
+                if documents.setdefault((doc.name, doc.language), doc) is not doc:
+                    raise UserError(f"{file}: is a second document named {doc.name!r} in one language. Rename one.")
     return [documents[key] for key in sorted(documents)]

@@ -1,4 +1,4 @@
-"""The thesis's labelled SEBI orders, from their publisher's archive."""
+"""Unpacking the thesis's labelled orders of SEBI, India's securities regulator, from their publisher's archive."""
 
 import zipfile
 from pathlib import Path
@@ -10,17 +10,18 @@ from sandarbha.files.location import Location
 from sandarbha.files.tables import MAX_TABLE_BYTES
 from sandarbha.legal.datasets.labelled import read_labelled
 
-_ORDER = regex.compile(r"(?:^|/)data/(\w+\.csv)$")
+_ORDER_PATH = regex.compile(r"(?:^|/)data/(\w+\.csv)$")
 
 
 def unpack_sebi(file: Path, out: Location) -> dict[str, int]:
+    """Copy the orders from a zip archive into `out`. Returns the number of sentences in each, by file name."""
     try:
         with zipfile.ZipFile(file) as archive:
-            orders = {found[1]: own for own in archive.infolist() if (found := _ORDER.search(own.filename))}
-            if not orders or sum(own.file_size for own in orders.values()) > MAX_TABLE_BYTES:
+            orders = {path[1]: member for member in archive.infolist() if (path := _ORDER_PATH.search(member.filename))}
+            if not orders or sum(member.file_size for member in orders.values()) > MAX_TABLE_BYTES:
                 raise zipfile.BadZipFile
-            for name, own in orders.items():
-                (out / name).write(archive.read(own))
+            for name, member in orders.items():
+                (out / name).write(archive.read(member))
     except zipfile.BadZipFile:
         raise UserError("The download is not a zip archive with the orders as data/*.csv. Check --url.") from None
-    return {f"{own.name}.csv": len(own.sentences) for own in read_labelled([out.uri])}
+    return {f"{document.name}.csv": len(document.sentences) for document in read_labelled([out.uri])}

@@ -1,4 +1,9 @@
-"""How an order ends. Labels do not say: an acquittal is labelled as an observation."""
+"""Finding an order's outcome: a penalty, no penalty or a settlement.
+
+Sentence labels cannot tell this, since an acquittal is labelled as an observation. So the last sentences are searched
+for cues, the set phrases of SEBI's adjudication orders. A *disposal* is a sentence that closes the case ("the matter
+is disposed of"). The *operative part* of a sentence is the part that imposes the penalty.
+"""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -8,16 +13,19 @@ import regex
 from sandarbha.legal.datasets.labelled import label_key
 from sandarbha.legal.labelling.labeller import LabelledOrder
 
-_LAST_SENTENCES = 60
-_OPERATIVE_SENTENCES = 6  # up to a disposal, that may be part of it
+_SEARCHED_SENTENCES = 60  # at the end of the order
+_CLOSING_SENTENCES = 6  # up to the last disposal: only these can acquit or settle
+_CLAUSE_CHARS = 140  # before a cue, searched for signs that it is not a decision
 
-_GROUPED = r"\d{1,3}(?:, ?\d{2,3}){0,5}, ?\d{3}(?!\d)"
+_GROUPED = r"\d{1,3}(?:, ?\d{2,3}){0,5}, ?\d{3}(?!\d)"  # digits grouped by commas, as in 5,00,000
 _SCALE = r"(?i:lakhs?|lacs?|crores?|cr\b|million|thousand)"
+# Some PDF fonts give a backtick for the rupee sign.
 _AMOUNT = regex.compile(
     rf"(?:\bRs\.?|₹|\bINR|`|ರೂ\.?|രൂ\.?|ரூ\.?|రూ\.?|रु\.?)\s*(?P<figure>(?:{_GROUPED}|\d+(?:\.\d+)?)(?:\s*{_SCALE})?)"
     rf"|(?<![\d,])(?P<figure>{_GROUPED})(?=\s*(?:/?-|\(\s*R|ರೂ|രൂ|ரூ|రూ|रु))"
     rf"|(?<!\(\s?)\bRupees\s+(?P<figure>(?:\p{{L}}+[ -]){{1,5}}{_SCALE})"
 )
+# A long quotation, or one about imposing a penalty, is someone else's words.
 _QUOTED = regex.compile(r"“(?:[^“”]{80,}|[^“”]{0,80}\b(?:impos|lev[yi])[^“”]*)(?:”|$)")
 _VERB = r"(?:impose|levy)\b(?=.{0,200}?\b(?:penalt|fine))"
 _IMPOSES = regex.compile(
@@ -26,7 +34,7 @@ _IMPOSES = regex.compile(
     r"|(?<!\b(?:no|any) (?:monetary )?)\b(?:penalty|penalties|fine)\b(?=[^;]{0,300}?\b(?:is|are),? "
     r"(?:(?:hereby|therefore|accordingly|being),? )*(?:imposed|levied)\b)"
 )
-_MEANS_TO_IMPOSE = regex.compile(
+_INTENDS_TO_IMPOSE = regex.compile(
     rf"(?i)(?<!\bnot? (?:\w+ ){{0,4}})\b(?:fit|appropriate|proper|inclined|proceed|constrained)(?: case)? to {_VERB}"
 )
 # In the clause before a cue, these make it a question, a condition or someone else's words.
@@ -43,73 +51,79 @@ _DISPOSES = regex.compile(
 )
 _SETTLES = regex.compile(r"(?i)\bsettlement (?:terms|amount|order)|\bconsent terms|\b15 ?JB\b")
 _INDIC_PENALTY = regex.compile("ದಂಡ|പിഴ|அபராத|జరిమానా|जुर्मान|शास्ति")
-_INDIC_NOT = regex.compile("[ಇಿ]ಲ್ಲ|[ഇി]ല്ല|[இி]ல்லை|లేద|नहीं")
-_INTRODUCES = regex.compile(r"(?i)\b(?:following|as under|below)\b|:\W*$")
+_INDIC_NEGATION = regex.compile("[ಇಿ]ಲ್ಲ|[ഇി]ല്ല|[இி]ல்லை|లేద|नहीं")
+_INTRODUCES_LIST = regex.compile(r"(?i)\b(?:following|as under|below)\b|:\W*$")
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """How an order ends, and which of its sentences say so."""
+
     kind: Literal["penalty", "no penalty", "settled", "unknown"]
-    text: str
-    amounts: list[str]  # as the order writes them
-    sources: list[int]  # places among the order's sentences
+    text: str  # the outcome in one line, for a reader
+    amounts: list[str]  # as the order writes them, without the currency
+    sources: list[int]  # indexes into the order's sentences
 
 
 def _amounts(text: str) -> list[str]:
-    return [" ".join(own["figure"].replace(", ", ",").split()) for own in _AMOUNT.finditer(text)]
+    return [" ".join(match["figure"].replace(", ", ",").split()) for match in _AMOUNT.finditer(text)]
 
 
 def _operative_part(text: str, cue: regex.Pattern[str]) -> str | None:
-    """From the cue on. An amount before it is a gain or a loss, and not the penalty."""
+    """The sentence from its cue on, if it decides on a penalty. An amount before the cue is a gain or a loss."""
     if _INDIC_PENALTY.search(text):
-        return text if _amounts(text) and not _INDIC_NOT.search(text) else None
-    found = cue.search(text)
-    is_decided = found and not _NOT_DECIDED.search(text, max(0, found.start() - 140), found.start())
-    return text[found.start() :] if found and is_decided and not _CONDITIONAL.match(text) else None
+        return text if _amounts(text) and not _INDIC_NEGATION.search(text) else None
+    match = cue.search(text)
+    is_decided = match and not _NOT_DECIDED.search(text, max(0, match.start() - _CLAUSE_CHARS), match.start())
+    return text[match.start() :] if match and is_decided and not _CONDITIONAL.match(text) else None
 
 
-def _its_list(order: LabelledOrder, place: int) -> dict[int, str]:
-    """`I impose the following penalties` goes on in a table or in numbered items."""
-    items = {}
-    for later in range(place + 1, len(order.sentences)):
-        text, kind = order.sentences[later].text, order.kinds[later]
-        if kind == "body" and not (_amounts(text) and not regex.match(r"\d+\.\s", text)):
+def _listed_penalties(order: LabelledOrder, introduction: int) -> dict[int, str]:
+    """The tables or list items, by index, that come after a sentence such as "I impose the following penalties"."""
+    penalties = {}
+    for index in range(introduction + 1, len(order.sentences)):
+        text, kind = order.sentences[index].text, order.kinds[index]
+        if kind == "body" and (not _amounts(text) or regex.match(r"\d+\.\s", text)):
             break
         if kind == "table" or _amounts(text):
-            items[later] = text
-    return items
+            penalties[index] = text
+    return penalties
 
 
-def _penalty(order: LabelledOrder, imposing: dict[int, str], spared: list[int]) -> Outcome:
-    """One figure is stated only if it is the whole of the outcome."""
-    parts: dict[int, str] = {}
-    for place, part in imposing.items():
-        items = _its_list(order, place) if _INTRODUCES.search(part) or not _amounts(part) else {}
-        parts |= {place: part, **items} if items or _amounts(part) else {}
-    amounts = [own for part in parts.values() for own in _amounts(part)]
-    figures = regex.findall(rf"\beach\b|{_GROUPED}", " ".join(parts.values()))  # a table's may have no `Rs.`
-    is_whole = len(amounts) == 1 and len(figures) < 2 and "each" not in figures and not spared
-    stated = f"Penalty imposed: Rs. {amounts[0]}." if is_whole else "Penalty imposed, as follows."
-    return Outcome("penalty", stated, list(dict.fromkeys(amounts)), sorted({*(parts or imposing), *spared}))
+def _penalty(order: LabelledOrder, imposed: dict[int, str], acquittals: list[int]) -> Outcome:
+    """Describe a penalty. Its amount is stated only if it is the only one, and no other party was acquitted.
+
+    `imposed` holds the operative parts, by sentence index.
+    """
+    penalties: dict[int, str] = {}
+    for index, part in imposed.items():
+        listed = _listed_penalties(order, index) if _INTRODUCES_LIST.search(part) or not _amounts(part) else {}
+        penalties |= {index: part, **listed} if listed or _amounts(part) else {}
+    amounts = [amount for part in penalties.values() for amount in _amounts(part)]
+    figures = regex.findall(rf"\beach\b|{_GROUPED}", " ".join(penalties.values()))  # a table's may have no `Rs.`
+    is_single = len(amounts) == 1 and len(figures) <= 1 and "each" not in figures and not acquittals
+    text = f"Penalty imposed: Rs. {amounts[0]}." if is_single else "Penalty imposed, as follows."
+    return Outcome("penalty", text, list(dict.fromkeys(amounts)), sorted({*(penalties or imposed), *acquittals}))
 
 
 def find_outcome(order: LabelledOrder) -> Outcome:
+    """Look for a penalty, then a settlement, then an acquittal. Failing those, cite the likeliest closing sentences."""
     body = [n for n, kind in enumerate(order.kinds) if kind == "body"] or list(range(len(order.kinds)))
-    texts = {n: _QUOTED.sub("", " ".join(order.sentences[n].text.split())) for n in body[-_LAST_SENTENCES:]}
+    texts = {n: _QUOTED.sub("", " ".join(order.sentences[n].text.split())) for n in body[-_SEARCHED_SENTENCES:]}
     disposals = [n for n, text in texts.items() if _DISPOSES.search(text)]
-    near = [n for n in texts if not disposals or n <= disposals[-1]][-_OPERATIVE_SENTENCES:]
-    acquitting = [n for n in near if _ACQUITS.search(texts[n]) and not _CONDITIONAL.match(texts[n])]
-    acquitting += [n for n in disposals if _INDIC_NOT.search(texts[n])]
-    imposing = {n: part for n, text in texts.items() if (part := _operative_part(text, _IMPOSES))}
-    meant = {n: part for n, text in texts.items() if (part := _operative_part(text, _MEANS_TO_IMPOSE))}
-    if imposing or (meant and max(meant) >= max(acquitting, default=0)):
-        return _penalty(order, imposing or meant, [n for n in acquitting if n in disposals and n not in imposing])
-    if disposals and (settling := [n for n in near if _SETTLES.search(texts[n])]):
-        paid = [n for n in texts if _SETTLES.search(texts[n]) and _amounts(texts[n])][-1:]
-        amounts = [own for n in paid for own in _amounts(texts[n])]
-        return Outcome("settled", "Settled, as follows.", amounts, sorted({*paid, settling[-1], disposals[-1]}))
-    if acquitting and not any(regex.search(r"(?i)\bshall (?:remit|pay)\b", texts[n]) for n in near):
-        return Outcome("no penalty", "No penalty imposed.", [], sorted({max(acquitting), *disposals[-1:]}))
+    closing = [n for n in texts if not disposals or n <= disposals[-1]][-_CLOSING_SENTENCES:]
+    acquittals = [n for n in closing if _ACQUITS.search(texts[n]) and not _CONDITIONAL.match(texts[n])]
+    acquittals += [n for n in disposals if _INDIC_NEGATION.search(texts[n])]
+    imposed = {n: part for n, text in texts.items() if (part := _operative_part(text, _IMPOSES))}
+    intended = {n: part for n, text in texts.items() if (part := _operative_part(text, _INTENDS_TO_IMPOSE))}
+    if imposed or (intended and max(intended) >= max(acquittals, default=0)):
+        return _penalty(order, imposed or intended, [n for n in acquittals if n in disposals and n not in imposed])
+    if disposals and (settlements := [n for n in closing if _SETTLES.search(texts[n])]):
+        payments = [n for n in texts if _SETTLES.search(texts[n]) and _amounts(texts[n])][-1:]
+        amounts = _amounts(texts[payments[0]]) if payments else []
+        return Outcome("settled", "Settled, as follows.", amounts, sorted({*payments, settlements[-1], disposals[-1]}))
+    if acquittals and not any(regex.search(r"(?i)\bshall (?:remit|pay)\b", texts[n]) for n in closing):
+        return Outcome("no penalty", "No penalty imposed.", [], sorted({max(acquittals), *disposals[-1:]}))
     roles = {n: label_key(order.sentences[n].label) for n in texts}
     rulings = [n for n, role in roles.items() if role in ("penalty", "ruling by present court")][-2:]
     sources = sorted({*rulings, *disposals[-1:]}) or [n for n, role in roles.items() if role != "procedural fact"][-1:]

@@ -1,93 +1,88 @@
-"""The classifiers over fixed features: the CRF, and the thesis's table 5.3."""
+"""Fitting, storing and loading the classical classifiers, which work on fixed features.
+
+They are the CRF and those of the thesis's table 5.3: logistic regression, a random forest, an SVM and XGBoost.
+None is pickled, so opening a labeller runs no code from its folder.
+"""
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sandarbha.errors import UserError, require_extra
+from sandarbha.legal.arrays import Floats, Integers
 from sandarbha.legal.labelling.crf import UNLABELLED, Crf, fit_crf
-from sandarbha.legal.labelling.features import Design
+from sandarbha.legal.labelling.features import DesignMatrix
 
-Predict = Callable[[Design], NDArray[Any]]
+if TYPE_CHECKING:
+    from sklearn.base import BaseEstimator
 
-_FILES = {"crf": "crf.npz", "xgboost": "xgboost.json"}
-_TRUSTED = ["sklearn.tree._tree.Tree"]
+    from sandarbha.legal.training.recipe import LegalRecipe
 
-
-def _file(folder: Path, classifier: str) -> Path:
-    return folder / _FILES.get(classifier, "classifier.skops")
+_CRF_FILE, _XGBOOST_FILE, _SKOPS_FILE = "crf.npz", "xgboost.json", "classifier.skops"
+_TRUSTED_TYPES = ["sklearn.tree._tree.Tree"]  # beside those that skops trusts itself
+_XGBOOST_OPTIONS = {"n_estimators": 200, "learning_rate": 0.1, "colsample_bytree": 0.3}
 
 
 def require_classifier(classifier: str) -> None:
+    """Raise a UserError if this classifier needs the `legal` extra, and that is not installed."""
     if classifier in ("logistic", "forest", "svm", "xgboost"):
         require_extra("legal", "xgboost" if classifier == "xgboost" else "skops")
 
 
-def _estimator(classifier: str, seed: int, threads: int) -> Any:
-    from sklearn.ensemble import RandomForestClassifier
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.svm import LinearSVC
+def _new_estimator(classifier: str, seed: int, threads: int) -> "BaseEstimator":
+    from sklearn import ensemble, linear_model, svm
 
     if classifier == "xgboost":
         from xgboost import XGBClassifier
 
-        return XGBClassifier(
-            n_estimators=200, learning_rate=0.1, colsample_bytree=0.3, random_state=seed, n_jobs=threads
-        )
+        return XGBClassifier(**_XGBOOST_OPTIONS, random_state=seed, n_jobs=threads)
     if classifier == "forest":
-        return RandomForestClassifier(300, random_state=seed, n_jobs=threads)
-    return LinearSVC(random_state=seed) if classifier == "svm" else LogisticRegression(C=10, max_iter=500)
+        return ensemble.RandomForestClassifier(n_estimators=300, random_state=seed, n_jobs=threads)
+    return (
+        svm.LinearSVC(random_state=seed) if classifier == "svm" else linear_model.LogisticRegression(C=10, max_iter=500)
+    )
 
 
-def _rows(design: Design) -> Any:
-    """scikit-learn takes only 32-bit indices."""
-    rows = design.whole()
-    rows.indices, rows.indptr = rows.indices.astype(np.int32), rows.indptr.astype(np.int32)
-    return rows
-
-
-def fit_classifier(
-    folder: Path, classifier: str, design: Design, labels: NDArray[Any], chained: bool, seed: int, threads: int
-) -> None:
-    """Every label from 0 to the highest must occur."""
-    file = _file(folder, classifier)
-    if classifier == "crf":
-        model = fit_crf(design, labels, labels.max() + 1, chained)
-        np.savez(file, allow_pickle=False, **{name: own.astype(np.float32) for name, own in model._asdict().items()})
+def fit_classifier(folder: Path, recipe: "LegalRecipe", design: DesignMatrix, labels: Integers, threads: int) -> None:
+    """Fit the recipe's classifier and write it into `folder`. Every label index from 0 to the highest must occur."""
+    if recipe.classifier == "crf":
+        weights = fit_crf(design, labels, with_transitions=recipe.context == "document")._asdict()
+        np.savez(folder / _CRF_FILE, allow_pickle=False, **{name: weights[name].astype(np.float32) for name in weights})
         return
-    known = labels != UNLABELLED
-    estimator = _estimator(classifier, seed, threads).fit(_rows(design)[known], labels[known])
-    if classifier == "xgboost":
-        estimator.save_model(file)
+    estimator = _new_estimator(recipe.classifier, recipe.training.seed, threads)
+    estimator.fit(design.expand()[labels != UNLABELLED], labels[labels != UNLABELLED])
+    if recipe.classifier == "xgboost":
+        estimator.save_model(folder / _XGBOOST_FILE)
     else:
         from skops.io import dump
 
-        dump(estimator, file)
+        dump(estimator, folder / _SKOPS_FILE)
 
 
-def load_classifier(folder: Path, classifier: str) -> Predict:
+def _probabilities_of_margins(margins: Floats) -> Floats:
+    """An SVM gives no probabilities, so take the softmax of its margins. For two labels it gives only one margin."""
+    from scipy.special import softmax
+
+    return np.asarray(softmax(margins if margins.ndim == 2 else np.stack([-margins, margins], axis=1), axis=1))
+
+
+def load_classifier(folder: Path, classifier: str) -> Callable[[DesignMatrix], Floats]:
+    """Load what `fit_classifier` wrote, as a function from features to each sentence's label probabilities."""
     require_classifier(classifier)
     if classifier == "crf":
-        return Crf(**np.load(_file(folder, classifier))).probabilities
+        return Crf(**np.load(folder / _CRF_FILE)).probabilities
     if classifier == "xgboost":
-        (estimator := _estimator(classifier, 0, 1)).load_model(_file(folder, classifier))
+        estimator = _new_estimator(classifier, seed=0, threads=1)
+        estimator.load_model(folder / _XGBOOST_FILE)
     else:
         from skops.io import exceptions, load
 
         try:
-            estimator = load(_file(folder, classifier), trusted=_TRUSTED)
+            estimator = load(folder / _SKOPS_FILE, trusted=_TRUSTED_TYPES)
         except exceptions.UntrustedTypesFoundException as error:
             raise UserError(f"{folder}: holds objects that Sandarbha does not write, so it is not opened.") from error
-    if classifier != "svm":
-        return lambda design: estimator.predict_proba(_rows(design))
-
-    def of_margins(design: Design) -> NDArray[Any]:
-        from scipy.special import softmax
-
-        margins = estimator.decision_function(_rows(design))
-        return np.asarray(softmax(margins if margins.ndim == 2 else np.stack([-margins, margins], axis=1), axis=1))
-
-    return of_margins
+    if classifier == "svm":
+        return lambda design: _probabilities_of_margins(estimator.decision_function(design.expand()))
+    return lambda design: estimator.predict_proba(design.expand())

@@ -1,155 +1,169 @@
-"""What the classifiers that take no gradient steps see of a sentence: itself, its neighbours' text, and its place."""
+"""The features that the classical classifiers see of a sentence: its text, its neighbours' text and its position.
+
+A sentence's text is a row of unit length, made of blocks: word TF-IDF, character TF-IDF, a frozen encoder's vector and
+the mean of word vectors. A *neighbourhood* is a weighted sum of the rows at certain offsets from it, such as the
+sentence before. A *share* is how much a part adds to a row's squared length, so its values are scaled by the root.
+"""
 
 import json
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sandarbha.files.location import Location
-from sandarbha.legal.labelling.tfidf import Tfidf, letter_terms, rarities, tokens, word_terms
+from sandarbha.legal.arrays import Floats, Integers, SparseMatrix
+from sandarbha.legal.labelling.tfidf import Tfidf, character_ngrams, inverse_frequencies, tokenise_words, word_terms
 from sandarbha.legal.labelling.word_vectors import read_word_vectors
 from sandarbha.models.encoder import has_gpu, unit_vectors
 from sandarbha.models.hub import ModelRef, find_recorded_model, model_record
 from sandarbha.models.retrievers import DenseModel, retriever_conventions
 
-# Shares of a sentence's squared length, and then each neighbourhood's against the sentence's own.
-_SHARES = {"words": 0.5, "letters": 0.5, "encoder": 0.4, "vectors": 0.4}
-_SIDES = (({-1: 1.0}, 0.15), ({1: 1.0}, 0.075))
-_AROUND = tuple(({side * n: 0.5 * 0.8**n for n in range(1, 12)}, share) for side, share in ((-1, 0.4), (1, 0.2)))
-_NEIGHBOURHOODS = {"none": (), "sides": _SIDES, "window": _SIDES + _AROUND, "document": _SIDES + _AROUND}
-_POSITION_SHARE = 0.3
-_CACHED_SENTENCES = 50_000
-_SETTINGS, _ARRAYS = "features.json", "features.npz"
+if TYPE_CHECKING:
+    from sandarbha.legal.training.recipe import LegalRecipe
 
-Documents = Sequence[Sequence[str]]
+_TERMS = {"words": word_terms, "letters": character_ngrams}  # for each TF-IDF block
+_BLOCK_SHARES = {"words": 0.5, "letters": 0.5, "encoder": 0.4, "vectors": 0.4}
+# A neighbourhood is its weights by offset, and its share. What comes before a sentence counts twice what comes after.
+_ADJACENT = (({-1: 1.0}, 0.15), ({1: 1.0}, 0.075))
+_DECAYING = tuple(({side * n: 0.5 * 0.8**n for n in range(1, 12)}, share) for side, share in ((-1, 0.4), (1, 0.2)))
+_NEIGHBOURHOODS = {"none": (), "sides": _ADJACENT, "window": _ADJACENT + _DECAYING, "document": _ADJACENT + _DECAYING}
+_POSITION_SHARE, _POSITION_STEPS = 0.3, 10  # a sentence's position is measured in tenths of its document
+_END_DECAY_SENTENCES = np.array([1, 4, 12])  # three scales of nearness to either end of the document
+_LOG_LENGTHS = np.arange(1, 6)  # sentences of about 2 to 150 words
+_SMALL_SET_SENTENCES = 200  # only so small a training set keeps the terms that a single sentence has
+_MAX_CACHED_SENTENCES = 50_000
+_SETTINGS_FILE, _ARRAYS_FILE = "features.json", "features.npz"
+
+Documents = Sequence[Sequence[str]]  # the sentences of each
 
 
-class Design(NamedTuple):
-    text: Any  # a sparse row for each sentence
-    mixers: list[Any]  # each sums the rows of a neighbourhood. The first is the sentence itself
-    other: NDArray[Any]
-    starts: NDArray[Any]  # of the documents
+class DesignMatrix(NamedTuple):
+    """The features of some documents' sentences, a row for each. It is kept in factors, which are far smaller."""
 
-    def whole(self) -> Any:
+    text: SparseMatrix
+    neighbourhoods: list[SparseMatrix]  # each, times `text`, gives a neighbourhood. The first is the sentence itself
+    position: Floats  # a constant column, and then any position features
+    starts: Integers  # the first row of each document, and then the number of rows
+
+    def expand(self) -> SparseMatrix:
+        """Multiply the factors out into one matrix, with the 32-bit indices that scikit-learn needs."""
         from scipy.sparse import csr_array, hstack
 
-        return hstack([*(mixer @ self.text for mixer in self.mixers), csr_array(self.other)], format="csr")
+        blocks = [weights @ self.text for weights in self.neighbourhoods]
+        rows = hstack([*blocks, csr_array(self.position)], format="csr")
+        rows.indices, rows.indptr = rows.indices.astype(np.int32), rows.indptr.astype(np.int32)
+        return rows
 
 
-class _FrozenEncoder:
-    """It remembers its vectors, as folds read the same sentences."""
+@lru_cache(maxsize=1)
+class _CachingEncoder:
+    """A frozen encoder, shared within a process, that remembers its vectors because folds read the same sentences."""
 
     def __init__(self, model: ModelRef, threads: int) -> None:
-        self._model, self._known = DenseModel(model, retriever_conventions(model), has_gpu(), threads), dict[str, Any]()
+        self._model = DenseModel(model, retriever_conventions(model), has_gpu(), threads)
+        self._cache: dict[str, Floats] = {}
 
-    def __call__(self, texts: list[str]) -> NDArray[Any]:
-        known = self._known
-        if new := [text for text in dict.fromkeys(texts) if text not in known]:
-            known = known | dict(zip(new, self._model.vectors(new, True), strict=True))
-            self._known = known if len(known) <= _CACHED_SENTENCES else {}
-        return np.stack([known[text] for text in texts])
-
-
-_frozen_encoder = lru_cache(maxsize=1)(_FrozenEncoder)
+    def __call__(self, texts: list[str]) -> Floats:
+        vectors = self._cache  # replaced and never changed, since threads share it
+        if missing := [text for text in dict.fromkeys(texts) if text not in vectors]:
+            vectors = vectors | dict(zip(missing, self._model.vectors(missing, True), strict=True))
+            self._cache = vectors if len(vectors) <= _MAX_CACHED_SENTENCES else {}
+        return np.stack([vectors[text] for text in texts])
 
 
-def _positions(lengths: Sequence[int], words: Sequence[Sequence[str]], by_length: bool) -> NDArray[Any]:
-    count = np.repeat(lengths, lengths)[:, None]
-    place = np.concatenate([np.arange(own) for own in lengths])[:, None]
-    columns = [np.exp(-((((place + 0.5) / count - np.linspace(0, 1, 11)) * 10) ** 2) / 2)]
-    columns += [np.exp(-own / np.array([1, 4, 12])) for own in (place, count - 1 - place)]
-    if by_length:
-        columns.append(np.exp(-((np.log1p([len(own) for own in words])[:, None] - np.arange(1, 6)) ** 2)))
-    return np.hstack(columns)
+def _position_features(document_lengths: Sequence[int]) -> list[Floats]:
+    """Gaussian bumps along a sentence's relative position, and its nearness to its document's start and end."""
+    length = np.repeat(document_lengths, document_lengths)[:, None]
+    index = np.concatenate([np.arange(count) for count in document_lengths])[:, None]
+    steps_away = ((index + 0.5) / length - np.linspace(0, 1, _POSITION_STEPS + 1)) * _POSITION_STEPS
+    return [np.exp(-(steps_away**2) / 2), *(np.exp(-n / _END_DECAY_SENTENCES) for n in (index, length - 1 - index))]
 
 
-def _mixer(owners: NDArray[Any], weights: dict[int, float], share: float) -> Any:
-    """No weight crosses from one document to another."""
+def _neighbourhood_matrix(document_of_row: Integers, weights: dict[int, float], share: float) -> SparseMatrix:
+    """A square matrix that sums each row's neighbours, with weights by offset, but never across documents."""
     from scipy.sparse import csr_array
 
-    rows, offsets = np.arange(len(owners))[:, None], np.array(list(weights))
-    columns = np.clip(rows + offsets, 0, len(owners) - 1)
-    inside = (columns == rows + offsets) & (owners[columns] == owners[rows])
+    rows, offsets = np.arange(len(document_of_row))[:, None], np.array(list(weights))
+    columns = np.clip(rows + offsets, 0, len(rows) - 1)
+    inside = (columns == rows + offsets) & (document_of_row[columns] == document_of_row[rows])
     values = inside * np.array(list(weights.values())) * share**0.5
-    return csr_array((values[inside], (inside.nonzero()[0], columns[inside])), shape=(len(owners),) * 2)
+    return csr_array((values[inside], (inside.nonzero()[0], columns[inside])), shape=(len(rows), len(rows)))
 
 
 class Features:
-    def __init__(self, settings: dict[str, Any], arrays: dict[str, NDArray[Any]], threads: int) -> None:
+    """A fitted feature extractor.
+
+    `settings` is JSON: `kinds`, `context` and, under each block's name, its IDFs, words or model. `arrays` has each
+    dense block's mean in training, and the word vectors as `table`. Both are stored with the labeller.
+    """
+
+    def __init__(self, settings: dict[str, Any], arrays: dict[str, Floats], threads: int) -> None:
         self._settings, self._arrays, self._threads = settings, arrays, threads
+        self._tfidf = {name: Tfidf(settings[name]) for name in _TERMS if name in settings}
+        self._word_rows = {word: row for row, word in enumerate(settings.get("vectors", ()))}
 
     @classmethod
-    def fit(
-        cls,
-        documents: Documents,
-        kinds: Sequence[str],
-        context: str,
-        encoder: ModelRef,
-        word_vectors: str | None,
-        threads: int,
-    ) -> "Features":
-        words = [tokens(sentence) for document in documents for sentence in document]
-        settings: dict[str, Any] = {"kinds": list(kinds), "context": context}
+    def fit(cls, documents: Documents, recipe: "LegalRecipe", encoder: ModelRef, threads: int) -> Self:
+        """Fit the features that a recipe names to the training documents."""
+        sentences = [tokenise_words(sentence) for document in documents for sentence in document]
+        settings: dict[str, Any] = {"kinds": list(recipe.features), "context": recipe.context}
         arrays = {}
-        if "tfidf" in kinds:
-            least = 2 if len(words) > 200 else 1
-            settings["words"] = rarities(map(word_terms, words), least)
-            settings["letters"] = rarities(map(letter_terms, words), least)
-        if "vectors" in kinds:
-            wanted = {word for own in words for word in own}
-            settings["vectors"], arrays["table"] = read_word_vectors(Location.of(str(word_vectors)), wanted)
-        if "encoder" in kinds:
+        if "tfidf" in recipe.features:
+            min_count = 2 if len(sentences) > _SMALL_SET_SENTENCES else 1
+            settings |= {name: inverse_frequencies(map(terms, sentences), min_count) for name, terms in _TERMS.items()}
+        if "vectors" in recipe.features:
+            file, vocabulary = Location.of(str(recipe.word_vectors)), {word for words in sentences for word in words}
+            settings["vectors"], arrays["table"] = read_word_vectors(file, vocabulary)
+        if "encoder" in recipe.features:
             settings["encoder"] = model_record(encoder)
         features = cls(settings, arrays, threads)
-        arrays |= {name: own.mean(axis=0) for name, own in features._dense(words).items()}
+        arrays |= {name: block.mean(axis=0) for name, block in features._dense_blocks(sentences).items()}
         return features
 
     @cached_property
-    def _encoder(self) -> _FrozenEncoder:
-        return _frozen_encoder(find_recorded_model(self._settings["encoder"], "labeller"), self._threads)
+    def _encoder(self) -> _CachingEncoder:
+        return _CachingEncoder(find_recorded_model(self._settings["encoder"], "labeller"), self._threads)
 
-    @cached_property
-    def _tfidf(self) -> dict[str, Tfidf]:
-        return {name: Tfidf(self._settings[name]) for name in ("words", "letters") if name in self._settings}
-
-    @cached_property
-    def _vector_rows(self) -> dict[str, int]:
-        return {word: row for row, word in enumerate(self._settings["vectors"])}
-
-    def _dense(self, words: list[list[str]]) -> dict[str, NDArray[Any]]:
-        found = {}
+    def _dense_blocks(self, sentences: list[list[str]]) -> dict[str, Floats]:
+        blocks = {}
         if "encoder" in self._settings:
-            found["encoder"] = self._encoder([" ".join(own) for own in words])
+            blocks["encoder"] = self._encoder([" ".join(words) for words in sentences])
         if "vectors" in self._settings:
-            rows = ([self._vector_rows[word] for word in own if word in self._vector_rows] for own in words)
-            found["vectors"] = unit_vectors(np.stack([self._arrays["table"][own].sum(axis=0) for own in rows]))
-        return found
+            row_lists = ([self._word_rows[word] for word in words if word in self._word_rows] for words in sentences)
+            blocks["vectors"] = unit_vectors(np.stack([self._arrays["table"][rows].sum(axis=0) for rows in row_lists]))
+        return blocks
 
-    def design(self, documents: Documents) -> Design:
+    def transform(self, documents: Documents) -> DesignMatrix:
+        """Compute the features of every sentence. Dense blocks are centred on their training means."""
         from scipy.sparse import csr_array, hstack
 
-        words, lengths = [tokens(own) for document in documents for own in document], list(map(len, documents))
-        terms = {"words": word_terms, "letters": letter_terms}
-        parts = {name: own(list(map(terms[name], words))) for name, own in self._tfidf.items()}
-        parts |= {name: csr_array(unit_vectors(own - self._arrays[name])) for name, own in self._dense(words).items()}
-        total = sum(_SHARES[name] for name in parts)
-        scaled = [own * (_SHARES[name] / total) ** 0.5 for name, own in parts.items()]
-        text = hstack([*scaled, csr_array((len(words), 1))], format="csr")
-        owners = np.repeat(np.arange(len(lengths)), lengths)
-        mixers = [_mixer(owners, *own) for own in (({0: 1.0}, 1), *_NEIGHBOURHOODS[self._settings["context"]])]
-        other = np.ones((len(words), 1))
+        sentences = [tokenise_words(sentence) for document in documents for sentence in document]
+        blocks = {name: tfidf(list(map(_TERMS[name], sentences))) for name, tfidf in self._tfidf.items()}
+        for name, block in self._dense_blocks(sentences).items():
+            blocks[name] = csr_array(unit_vectors(block - self._arrays[name]))
+        total_share = sum(_BLOCK_SHARES[name] for name in blocks)
+        scaled = [block * (_BLOCK_SHARES[name] / total_share) ** 0.5 for name, block in blocks.items()]
+        text = hstack([*scaled, csr_array((len(sentences), 1))], format="csr")  # the empty column allows for no blocks
+        lengths = list(map(len, documents))
+        document_of_row = np.repeat(np.arange(len(lengths)), lengths)
+        neighbourhoods = [({0: 1.0}, 1), *_NEIGHBOURHOODS[self._settings["context"]]]
+        matrices = [_neighbourhood_matrix(document_of_row, weights, share) for weights, share in neighbourhoods]
+        position: list[Floats] = [np.ones((len(sentences), 1))]
         if "position" in self._settings["kinds"]:
-            other = np.hstack([other, _positions(lengths, words, by_length=bool(parts))])
-        return Design(text, mixers, other * _POSITION_SHARE**0.5, np.cumsum([0, *lengths]))
+            position += _position_features(lengths)
+            if blocks:  # position alone is a baseline that sees nothing of the text, not even its length
+                position.append(np.exp(-((np.log1p(list(map(len, sentences)))[:, None] - _LOG_LENGTHS) ** 2)))
+        return DesignMatrix(text, matrices, np.hstack(position) * _POSITION_SHARE**0.5, np.cumsum([0, *lengths]))
 
     def save(self, folder: Path) -> None:
-        (folder / _SETTINGS).write_text(json.dumps(self._settings))
-        np.savez(folder / _ARRAYS, allow_pickle=False, **self._arrays)
+        """Write the settings and arrays into a labeller's folder."""
+        (folder / _SETTINGS_FILE).write_text(json.dumps(self._settings))
+        np.savez(folder / _ARRAYS_FILE, allow_pickle=False, **self._arrays)
 
     @classmethod
-    def load(cls, folder: Path, threads: int) -> "Features":
-        return cls(json.loads((folder / _SETTINGS).read_text()), dict(np.load(folder / _ARRAYS)), threads)
+    def load(cls, folder: Path, threads: int) -> Self:
+        """Read what `save` wrote. The encoder, if there is one, is loaded at its first use."""
+        return cls(json.loads((folder / _SETTINGS_FILE).read_text()), dict(np.load(folder / _ARRAYS_FILE)), threads)

@@ -1,33 +1,38 @@
-"""Labelling with a trained model."""
+"""Loading a trained labeller, and giving each sentence of an order its label, such as "material fact"."""
 
 import os
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sandarbha.errors import UserError
 from sandarbha.files.cache import user_cache_folder
 from sandarbha.files.result_folders import MANIFEST
+from sandarbha.legal.arrays import Floats
 from sandarbha.legal.labelling.classical import load_classifier
 from sandarbha.legal.labelling.features import Features
-from sandarbha.legal.orders.reader import Kind, Order, language_of, order_of_text, read_order
+from sandarbha.legal.orders.language import detect_order_language, main_language
+from sandarbha.legal.orders.layout import SpanKind
+from sandarbha.legal.orders.reader import Order, order_of_text, read_order
 from sandarbha.models.hub import find_model
 from sandarbha.text.languages import get_language
 
-NEURAL = ("transformer", "cnn", "bilstm")
+NEURAL_CLASSIFIERS = ("transformer", "cnn", "bilstm")
 
-Probabilities = Callable[[Sequence[str]], NDArray[Any]]  # of each label, for the sentences of one document
+# From the sentences of one document to a row of label probabilities for each.
+Predictor = Callable[[Sequence[str]], Floats]
 
 
 @dataclass(frozen=True)
 class LabelledSentence:
+    """A sentence with its label, its character offsets in the order's text, and the page on which it starts."""
+
     text: str
     label: str
-    confidence: float
+    confidence: float  # the model's probability for the label. It is not calibrated
     start: int
     end: int
     page: int | None
@@ -35,22 +40,26 @@ class LabelledSentence:
 
 @dataclass(frozen=True)
 class LabelledOrder:
+    """An order in which every sentence has a label."""
+
     name: str
     language: str
-    text: str  # what `start` and `end` count in
+    text: str  # what the sentences' offsets refer to
     sentences: list[LabelledSentence]
-    kinds: list[Kind]  # of the sentences
+    kinds: list[SpanKind]  # whether each sentence is body text, a heading or a table
     labels: list[str]  # all that the model knows
 
 
 def default_labeller() -> Path:
+    """The folder in which `sandarbha legal setup` puts its labeller."""
     return user_cache_folder() / "legal" / "labeller"
 
 
-def open_classifier(folder: Path, classifier: str, threads: int) -> Probabilities:
-    if classifier not in NEURAL:
+def open_classifier(folder: Path, classifier: str, threads: int) -> Predictor:
+    """Load the classical or neural model in a labeller's folder. Only a neural one imports torch."""
+    if classifier not in NEURAL_CLASSIFIERS:
         features, predict = Features.load(folder, threads), load_classifier(folder, classifier)
-        return lambda sentences: predict(features.design([sentences]))
+        return lambda sentences: predict(features.transform([sentences]))
     import torch
 
     from sandarbha.legal.labelling.networks import load_network
@@ -58,7 +67,7 @@ def open_classifier(folder: Path, classifier: str, threads: int) -> Probabilitie
     torch.set_num_threads(threads)
     network, tokenise = load_network(folder)
 
-    def probabilities(sentences: Sequence[str]) -> NDArray[Any]:
+    def probabilities(sentences: Sequence[str]) -> Floats:
         with torch.inference_mode():
             return np.asarray(network([tokenise(sentences)]).softmax(dim=1).cpu())
 
@@ -66,60 +75,64 @@ def open_classifier(folder: Path, classifier: str, threads: int) -> Probabilitie
 
 
 class Labeller:
-    """With no `model`, the one from `sandarbha legal setup`."""
+    """A trained sentence labeller, from a folder or a URI. With no `model`, it is that of `sandarbha legal setup`."""
 
     def __init__(self, model: str | os.PathLike[str] | None = None, *, threads: int | None = None) -> None:
         if model is None and not (default_labeller() / MANIFEST).is_file():
             raise UserError("No labeller is set up. Run `sandarbha legal setup` once, or give --model.")
         name = os.fspath(model or default_labeller())
-        manifest = (
-            (found := find_model(name)).manifest() if "://" in name or os.path.isdir(os.path.expanduser(name)) else None
-        )
+        is_folder = "://" in name or os.path.isdir(os.path.expanduser(name))  # any other name would go to the hub
+        manifest = (stored := find_model(name)).manifest() if is_folder else None
         if not manifest or "labeller" not in manifest:
-            raise UserError(
-                f"{name}: is not a labeller. Train one from configs/legal/, or run `sandarbha legal setup`."
-            )
+            remedy = "Train one from configs/legal/, or run `sandarbha legal setup`."
+            raise UserError(f"{name}: is not a labeller. {remedy}")
         self.labels: list[str] = manifest["labeller"]["labels"]
         self.languages: list[str] = manifest["languages"]
-        self._predict = open_classifier(
-            Path(found.name), manifest["labeller"]["classifier"], threads or os.cpu_count() or 1
-        )
+        threads = threads or os.cpu_count() or 1
+        self._predict = open_classifier(Path(stored.name), manifest["labeller"]["classifier"], threads)
 
     def load(self) -> None:
         """Load the encoder now. Otherwise the first order waits for it."""
         self._predict(["Order."])
 
     def _check_language(self, name: str, language: str | None) -> str:
-        if language not in self.languages:
-            known = ", ".join(get_language(code).name for code in self.languages)
-            found = get_language(language).name if language else "an unknown script"
-            raise UserError(f"{name}: is in {found}, but the model was trained on {known}. Use a model that reads it.")
-        return str(language)
+        """Return the language if the model reads it. A model trained on `hi` may have seen any Devanagari text."""
+        if language and (language in self.languages or main_language(language) in self.languages):
+            return language
+        trained = ", ".join(get_language(code).name for code in self.languages)
+        actual = get_language(language).name if language else "an unknown script"
+        raise UserError(f"{name}: is in {actual}, but the model was trained on {trained}. Use a model that reads it.")
+
+    def _best_labels(self, sentences: Sequence[str]) -> list[tuple[str, float]]:
+        return [(self.labels[row.argmax()], round(float(row.max()), 4)) for row in self._predict(sentences)]
 
     def label_sentences(self, sentences: Sequence[str], name: str = "The text") -> list[tuple[str, float]]:
-        """The label and its probability, for each sentence of one document."""
+        """Give the label and its probability for each sentence of one document. `name` is for error messages."""
         if not sentences:
             return []
-        self._check_language(name, language_of(sentences))
-        return [(self.labels[own.argmax()], round(float(own.max()), 4)) for own in self._predict(sentences)]
+        self._check_language(name, detect_order_language(sentences))
+        return self._best_labels(sentences)
 
     def label(self, order: Order) -> LabelledOrder:
-        """Models see only the body. A heading takes the next sentence's label, and a table the last one's."""
-        language = self._check_language(order.name, language_of([own.text for own in order.sentences]))
-        places = [n for n, own in enumerate(order.sentences) if own.kind == "body"] or list(range(len(order.sentences)))
-        found, sentences = self._predict([order.sentences[own].text for own in places]), []
-        for place, own in enumerate(order.sentences):
-            nearest = np.clip(np.searchsorted(places, place) - (own.kind == "table"), 0, len(places) - 1)
-            label, confidence = self.labels[found[nearest].argmax()], round(float(found[nearest].max()), 4)
-            sentences.append(LabelledSentence(own.text, label, confidence, own.start, own.end, own.page))
-        return LabelledOrder(
-            order.name, language, order.text, sentences, [own.kind for own in order.sentences], self.labels
-        )
+        """Label an order that has been read.
+
+        The model sees only body text. A heading takes the next sentence's label, and a table the previous one's.
+        """
+        texts, kinds = [sentence.text for sentence in order.sentences], [sentence.kind for sentence in order.sentences]
+        language = self._check_language(order.name, detect_order_language(texts))
+        body = [index for index, kind in enumerate(kinds) if kind == "body"] or list(range(len(kinds)))
+        body_labels, labelled = self._best_labels([texts[index] for index in body]), []
+        for index, sentence in enumerate(order.sentences):
+            nearest = bisect_left(body, index) - (1 if sentence.kind == "table" else 0)
+            best = body_labels[min(max(nearest, 0), len(body) - 1)]
+            labelled.append(LabelledSentence(sentence.text, *best, sentence.start, sentence.end, sentence.page))
+        return LabelledOrder(order.name, language, order.text, labelled, kinds, self.labels)
 
     def label_text(self, text: str) -> LabelledOrder:
+        """Split plain text into sentences and label them."""
         return self.label(order_of_text(text))
 
     def label_file(self, file: str | os.PathLike[str], language: str | None = None) -> LabelledOrder:
-        """`language` is for OCR. By default it is English, or else the model's first."""
-        usual = "en" if "en" in self.languages else self.languages[0]
-        return self.label(read_order(file, self._check_language(str(file), get_language(language or usual).code)))
+        """Read and label an order. `language` is for OCR: by default English if the model reads it, else its first."""
+        default = "en" if "en" in self.languages else self.languages[0]
+        return self.label(read_order(file, self._check_language(str(file), get_language(language or default).code)))

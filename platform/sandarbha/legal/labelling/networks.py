@@ -1,176 +1,197 @@
-"""Neural labellers: an encoder gives each sentence one vector, and a head reads it with its neighbours'."""
+"""The neural labellers: an encoder gives each sentence one vector, and a head labels it from that and its context.
+
+The encoder is a pretrained transformer, or a CNN or BiLSTM over word vectors. The names of the attributes that hold
+layers are the keys of the stored weights, so they must not change.
+"""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from safetensors.torch import load_file, save_file
-from torch import nn
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+from torch import Tensor, nn
+from torch.nn.utils import rnn
 
-from sandarbha.legal.labelling.tokenising import Tokeniser, Windows, open_tokeniser
+from sandarbha.legal.labelling.tokenising import NetworkSettings, Tokeniser, Windows, open_tokeniser
 from sandarbha.models.hub import ModelRef, find_model
 from sandarbha.models.loading import dropout_settings, load_config, load_tokenizer, reporting_load_errors
 from sandarbha.training.schedule import length_batches
 from sandarbha.training.seq2seq import pad_batch
 
-SETTINGS, _WEIGHTS = "network.json", "head.safetensors"
-_GROUPS = 4  # of like length, in one pass. ZeRO-3 needs as many on every worker
-_BATCH_TOKENS = {"cpu": 1024, "cuda": 16_384}
-_WORD_FEATURES = 300
+_SETTINGS_FILE, _WEIGHTS_FILE = "network.json", "head.safetensors"
+_TRAINING_BATCHES = 4  # of windows of like length, in one pass. ZeRO-3 needs the same number on every worker
+_INFERENCE_BATCH_TOKENS = {"cpu": 1024, "cuda": 16_384}
+# Kim's (2014) CNN has 100 filters of each size, and a dropout of 0.5. BERT's is 0.1.
+_WORD_ENCODER_WIDTH, _FILTER_WORDS = 300, (3, 4, 5)
+_WORD_DROPOUT, _TRANSFORMER_DROPOUT = 0.5, 0.1
 
 
 class Attention(nn.Module):  # type: ignore[misc]
-    """A weighted mean, by likeness to a learnt context vector (Yang et al., 2016). Of nothing, it is zero."""
+    """Scores vectors by their likeness to a learnt context vector (Yang et al., 2016), for `_attention_pool`."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
         self.weigh = nn.Sequential(nn.Linear(width, width), nn.Tanh(), nn.Linear(width, 1, bias=False))
 
-    @staticmethod
-    def pool(vectors: Any, scores: Any, mask: Any) -> Any:
-        weights = scores.masked_fill(~mask, torch.finfo(scores.dtype).min).softmax(dim=-1) * mask
-        return (weights[..., None] * vectors).sum(dim=-2)
-
-    def forward(self, vectors: Any) -> Any:
+    def forward(self, vectors: Tensor) -> Tensor:
+        """Give one score for each vector."""
         return self.weigh(vectors).squeeze(-1)
 
 
-class _Transformer(nn.Module):  # type: ignore[misc]
-    def __init__(self, model: ModelRef, dropout: float | None) -> None:
-        from transformers import AutoModel
-        from transformers.utils import logging
+def _attention_pool(vectors: Tensor, scores: Tensor, mask: Tensor) -> Tensor:
+    """The mean of the vectors in `mask`, weighted by the softmax of their scores. It is zero if there are none."""
+    weights = scores.masked_fill(~mask, torch.finfo(scores.dtype).min).softmax(dim=-1) * mask
+    return (weights[..., None] * vectors).sum(dim=-2)
+
+
+class _TransformerEncoder(nn.Module):  # type: ignore[misc]
+    """The mean of a pretrained transformer's last states. That suits every family, wherever it puts its CLS token."""
+
+    def __init__(self, base: ModelRef, dropout: float | None) -> None:
+        from transformers import AutoModel, logging
 
         super().__init__()
         logging.set_verbosity_error()  # it would list the pretraining heads that are left out
-        (config := load_config(model)).update(dropout_settings(config, dropout))
-        with reporting_load_errors(model):
-            self.inner = AutoModel.from_pretrained(
-                model.name, revision=model.hub_revision, config=config, dtype=torch.float32
-            )
-        if getattr(self.inner, "pooler", None) is not None:  # it is not used, and ZeRO would wait for its gradient
-            self.inner.pooler.requires_grad_(False)
-        self.width, self.pad = config.hidden_size, config.pad_token_id or 0
+        config = load_config(base)
+        config.update(dropout_settings(config, dropout))
+        with reporting_load_errors(base):
+            model = AutoModel.from_pretrained(base.name, revision=base.hub_revision, config=config, dtype=torch.float32)
+        if getattr(model, "pooler", None) is not None:  # it is not used, and ZeRO would wait for its gradient
+            model.pooler.requires_grad_(False)
+        self.inner, self.width, self.pad_id = model, config.hidden_size, config.pad_token_id or 0
 
-    def forward(self, ids: Any, mask: Any) -> Any:
-        """The mean suits every family, wherever it puts its CLS token."""
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         states = self.inner(input_ids=ids, attention_mask=mask.long()).last_hidden_state
         return (states * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
 
 
-class _Words(nn.Module):  # type: ignore[misc]
+class _WordEncoder(nn.Module):  # type: ignore[misc]
     """Kim's (2014) CNN, or a BiLSTM with attention, over word vectors that are trained too."""
 
-    width, pad = _WORD_FEATURES, 0
+    width, pad_id = _WORD_ENCODER_WIDTH, 0
 
-    def __init__(self, table: Any, is_cnn: bool) -> None:
+    def __init__(self, word_vectors: Tensor, is_cnn: bool) -> None:
         super().__init__()
-        self.words, self._is_cnn = nn.Embedding.from_pretrained(table, freeze=False, padding_idx=0), is_cnn
+        self.words = nn.Embedding.from_pretrained(word_vectors, freeze=False, padding_idx=self.pad_id)
+        self._is_cnn, inputs = is_cnn, word_vectors.shape[1]
         if is_cnn:
-            self.filters = nn.ModuleList(nn.Conv1d(table.shape[1], self.width // 3, n) for n in (3, 4, 5))
+            self.filters = nn.ModuleList(nn.Conv1d(inputs, self.width // len(_FILTER_WORDS), n) for n in _FILTER_WORDS)
         else:
-            self.lstm = nn.LSTM(table.shape[1], self.width // 2, batch_first=True, bidirectional=True)
+            self.lstm = nn.LSTM(inputs, self.width // 2, batch_first=True, bidirectional=True)
             self.attention = Attention(self.width)
 
-    def forward(self, ids: Any, mask: Any) -> Any:
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         vectors = self.words(ids) * mask[..., None]
         if self._is_cnn:
-            wide = nn.functional.pad(vectors.transpose(1, 2), (0, 4))
-            found = [own(wide)[..., : ids.shape[1]].relu() * mask[:, None] for own in self.filters]
-            return torch.cat(found, dim=1).amax(dim=2)
-        packed = pack_padded_sequence(vectors, mask.sum(dim=1).cpu(), batch_first=True, enforce_sorted=False)
-        states = pad_packed_sequence(self.lstm(packed)[0], batch_first=True)[0]
-        return Attention.pool(states, self.attention(states), mask)
+            padded = nn.functional.pad(vectors.transpose(1, 2), (0, max(_FILTER_WORDS) - 1))
+            feature_maps = [conv(padded)[..., : ids.shape[1]].relu() * mask[:, None] for conv in self.filters]
+            return torch.cat(feature_maps, dim=1).amax(dim=2)
+        packed = rnn.pack_padded_sequence(vectors, mask.sum(dim=1).cpu(), batch_first=True, enforce_sorted=False)
+        states = rnn.pad_packed_sequence(self.lstm(packed)[0], batch_first=True)[0]
+        return _attention_pool(states, self.attention(states), mask)
 
 
-class Head(nn.Module):  # type: ignore[misc]
-    """The thesis's 5.5.3 and figure 5.2, or a BiLSTM over the document's sentences."""
+class ContextHead(nn.Module):  # type: ignore[misc]
+    """Labels a sentence from its own vector, one for what comes before it and one for what comes after.
+
+    Those two depend on `context`. With `sides` they are its neighbours' vectors, with `window` attention over `reach`
+    sentences on each side (the thesis's 5.5.3 and figure 5.2), and with `document` the states of a BiLSTM.
+    """
 
     def __init__(self, width: int, labels: int, context: str, reach: int, dropout: float) -> None:
         super().__init__()
         self._context, self._reach = context, reach
         if context == "window":
-            self.attention = nn.ModuleList([Attention(width), Attention(width)])
+            self.attention = nn.ModuleList([Attention(width), Attention(width)])  # for before, and for after
         if context == "document":
             self.lstm = nn.LSTM(width, width, batch_first=True, bidirectional=True)
         inputs = width * (1 if context == "none" else 3)
         self.labels = nn.Sequential(nn.Dropout(dropout), nn.Linear(inputs, width), nn.GELU(), nn.Linear(width, labels))
 
-    def _side(self, vectors: Any, owners: Any, side: int) -> Any:
+    def _pool_side(self, vectors: Tensor, document_of_row: Tensor, side: int) -> Tensor:
+        """Pool each sentence's neighbours: those before it for `side` 0, and those after it for 1."""
         rows = torch.arange(len(vectors), device=vectors.device)[:, None]
-        wanted = rows + (2 * side - 1) * torch.arange(1, self._reach + 1, device=vectors.device)
-        near = wanted.clamp(0, len(vectors) - 1)
-        inside = (near == wanted) & (owners[near] == owners[rows])
-        scores = self.attention[side](vectors)[near] if self._context == "window" else vectors.new_zeros(near.shape)
-        return Attention.pool(vectors[near], scores, inside)
+        offsets = torch.arange(1, self._reach + 1, device=vectors.device) * (1 if side else -1)
+        nearby = (rows + offsets).clamp(0, len(vectors) - 1)
+        inside = (nearby == rows + offsets) & (document_of_row[nearby] == document_of_row[rows])
+        scores = self.attention[side](vectors)[nearby] if self._context == "window" else vectors.new_zeros(nearby.shape)
+        return _attention_pool(vectors[nearby], scores, inside)
 
-    def forward(self, vectors: Any, lengths: list[int]) -> Any:
-        """`lengths` are the documents'. No context crosses from one to the next."""
+    def forward(self, vectors: Tensor, lengths: list[int]) -> Tensor:
+        """Give each sentence's logits. `lengths` are the documents', and no context crosses from one to the next."""
         context = []
         if self._context == "document":
-            packed = nn.utils.rnn.pack_sequence(vectors.split(lengths), enforce_sorted=False)
-            context = [torch.cat(nn.utils.rnn.unpack_sequence(self.lstm(packed)[0]))]
+            packed = rnn.pack_sequence(vectors.split(lengths), enforce_sorted=False)
+            context = [torch.cat(rnn.unpack_sequence(self.lstm(packed)[0]))]
         elif self._context != "none":
-            owners = torch.repeat_interleave(torch.tensor(lengths, device=vectors.device))
-            context = [self._side(vectors, owners, side) for side in (0, 1)]
+            document_of_row = torch.repeat_interleave(torch.tensor(lengths, device=vectors.device))
+            context = [self._pool_side(vectors, document_of_row, side) for side in (0, 1)]
         return self.labels(torch.cat([vectors, *context], dim=1))
 
 
-class Network(nn.Module):  # type: ignore[misc]
-    def __init__(self, settings: dict[str, Any], base: ModelRef, table: Any, dropout: float | None = None) -> None:
+class LabellerNetwork(nn.Module):  # type: ignore[misc]
+    """A sentence encoder and its head. A transformer starts from `base`, and the others from a word vector `table`."""
+
+    def __init__(self, settings: NetworkSettings, base: ModelRef, table: Tensor | None, dropout: float | None) -> None:
         from transformers import PretrainedConfig
 
         super().__init__()
-        self._settings, self._base, kind = settings, base, settings["classifier"]
-        self.encoder = _Transformer(base, dropout) if kind == "transformer" else _Words(table, kind == "cnn")
-        self.config = self.encoder.inner.config if kind == "transformer" else PretrainedConfig()
-        rate = (0.1 if kind == "transformer" else 0.5) if dropout is None else dropout
-        self.head = Head(self.encoder.width, settings["labels"], settings["context"], settings["reach"], rate)
+        self._settings, self._base = settings, base
+        if settings["classifier"] == "transformer":
+            self.encoder = _TransformerEncoder(base, dropout)
+            self.config, default_dropout = self.encoder.inner.config, _TRANSFORMER_DROPOUT
+        else:
+            self.encoder = _WordEncoder(table, is_cnn=settings["classifier"] == "cnn")
+            self.config, default_dropout = PretrainedConfig(), _WORD_DROPOUT  # the training loop reads a config
+        dropout = default_dropout if dropout is None else dropout
+        self.head = ContextHead(self.encoder.width, settings["labels"], settings["context"], settings["reach"], dropout)
 
-    def gradient_checkpointing_enable(self, options: dict[str, Any]) -> None:
+    def gradient_checkpointing_enable(self, options: dict[str, object]) -> None:
+        """Turn on the transformer's gradient checkpointing. The training loop expects transformers' own method."""
         self.encoder.inner.gradient_checkpointing_enable(options)
 
     def enable_input_require_grads(self) -> None:
+        """Let gradients reach checkpointed layers although the embeddings are frozen, as they are under LoRA."""
         self.encoder.inner.enable_input_require_grads()
 
-    def vectors(self, sentences: Sequence[Windows], group: Callable[[NDArray[Any]], list[NDArray[Any]]]) -> Any:
-        """Each sentence is encoded once. `group` batches windows by their lengths."""
-        windows, device = [ids for own in sentences for ids in own], next(self.parameters()).device
-        batches, found = group(np.array(list(map(len, windows)))), []
+    def _encode(self, sentences: Sequence[Windows]) -> Tensor:
+        """Encode each window once, in batches of like length, and average those of each sentence."""
+        device = next(self.parameters()).device
+        windows = [window for sentence in sentences for window in sentence]
+        lengths = np.array(list(map(len, windows)))
+        if self.training:
+            batches = np.array_split(np.argsort(lengths), _TRAINING_BATCHES)
+        else:
+            batches = length_batches(np.arange(len(lengths)), lengths, _INFERENCE_BATCH_TOKENS[device.type])
+        encoded = []
         for batch in batches:
-            ids = [windows[own] for own in batch] or windows[:1]
-            mask = pad_batch([[True] * len(own) for own in ids], False, device)
-            found.append(self.encoder(pad_batch(ids, self.encoder.pad, device), mask)[: len(batch)])
-        counts = torch.tensor(list(map(len, sentences)), device=device)
-        owners, every = torch.repeat_interleave(counts)[np.concatenate(batches)], torch.cat(found)
-        return every.new_zeros(len(sentences), every.shape[1]).index_add(0, owners, every) / counts[:, None]
+            ids = [windows[n] for n in batch] or windows[:1]  # an empty batch still runs, to keep workers in step
+            mask = pad_batch([[True] * len(window) for window in ids], False, device)
+            encoded.append(self.encoder(pad_batch(ids, self.encoder.pad_id, device), mask)[: len(batch)])
+        vectors, counts = torch.cat(encoded), torch.tensor(list(map(len, sentences)), device=device)
+        sentence_of_row = torch.repeat_interleave(counts)[np.concatenate(batches)]
+        return vectors.new_zeros(len(counts), vectors.shape[1]).index_add(0, sentence_of_row, vectors) / counts[:, None]
 
-    def forward(self, documents: Sequence[Sequence[Windows]]) -> Any:
-        device = next(self.parameters()).device.type
-
-        def group(lengths: NDArray[Any]) -> list[NDArray[Any]]:
-            if self.training:
-                return np.array_split(np.argsort(lengths), _GROUPS)
-            return length_batches(np.arange(len(lengths)), lengths, _BATCH_TOKENS[device])
-
-        vectors = self.vectors([own for document in documents for own in document], group)
+    def forward(self, documents: Sequence[Sequence[Windows]]) -> Tensor:
+        """Give the logits of every sentence of these tokenised documents, one document after another."""
+        vectors = self._encode([sentence for document in documents for sentence in document])
         return self.head(vectors, list(map(len, documents))).float()
 
     def save(self, folder: Path) -> None:
-        if isinstance(self.encoder, _Transformer):
+        """Write the settings and weights. A transformer is stored apart from the rest, in transformers' format."""
+        if isinstance(self.encoder, _TransformerEncoder):
             self.encoder.inner.save_pretrained(folder)
             load_tokenizer(self._base).save_pretrained(folder)
-        own = {name: weights.cpu().clone() for name, weights in self.state_dict().items() if ".inner." not in name}
-        save_file(own, folder / _WEIGHTS)
-        (folder / SETTINGS).write_text(json.dumps(self._settings))
+        weights = {name: tensor.cpu().clone() for name, tensor in self.state_dict().items() if ".inner." not in name}
+        save_file(weights, folder / _WEIGHTS_FILE)
+        (folder / _SETTINGS_FILE).write_text(json.dumps(self._settings))
 
 
-def load_network(folder: Path) -> tuple[Network, Tokeniser]:
-    settings, weights = json.loads((folder / SETTINGS).read_text()), load_file(folder / _WEIGHTS)
-    network = Network(settings, base := find_model(str(folder)), weights.get("encoder.words.weight"))
+def load_network(folder: Path) -> tuple[LabellerNetwork, Tokeniser]:
+    """Load a saved network for inference, on the GPU if there is one, with its tokeniser."""
+    settings, weights = json.loads((folder / _SETTINGS_FILE).read_text()), load_file(folder / _WEIGHTS_FILE)
+    network = LabellerNetwork(settings, base := find_model(str(folder)), weights.get("encoder.words.weight"), None)
     network.load_state_dict(network.state_dict() | weights)
     return network.eval().to("cuda" if torch.cuda.is_available() else "cpu"), open_tokeniser(settings, base)

@@ -1,9 +1,14 @@
-"""An order's paragraphs, headings and tables, without its running heads."""
+"""Finding the paragraphs, headings and tables of an order, in a text file or on the pages of a PDF.
+
+Both go through three steps. Running heads (text that repeats in the top or bottom margin of many pages) are removed.
+Lines that continue one another are joined into paragraphs. Neighbouring table rows are merged into one table.
+"""
 
 import logging
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import regex
@@ -19,149 +24,171 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-NUMBERED = regex.compile(r"\W?(?:\d{1,3}(?:\.\d{1,2})*|[a-zA-Z]|[ivxIVX]{1,5})[.)]\s")
-_PAGE_NUMBER = regex.compile(r"(?i)\W*page \d+(?: of \d+)?\W*")
-_CLOSED = regex.compile(r"""[.!?।॥…:;][\s\-–—"'”’)\]]*$""")
-_MARGIN = 0.18  # of the page's height
-_MARGIN_LINES = 3
-_FULL_LINE = 55  # characters. A shorter line with no stop was ended on purpose
-_WIDEST_WRAP = 130
-_LONGEST_HEADING = 200
-_STRAY_CELLS = 3
-_JOINING_WORDS = frozenset("a an the of to in on and that was is by for with has".split())
+SpanKind = Literal["body", "heading", "table"]
+
+LIST_MARKER = regex.compile(r"\W?(?:\d{1,3}(?:\.\d{1,2})*|[a-zA-Z]|[ivxIVX]{1,5})[.)]\s")  # "12. ", "(a) ", "iv) "
+TAIL_CHARS = 12  # the end of a span that is searched for a full stop or an abbreviation
+_PAGE_NUMBER_LINE = regex.compile(r"(?i)\W*page \d+(?: of \d+)?\W*")
+_PAGE_NUMBER_IN_LINE = regex.compile(r"(?i)\bpage \d+|\b\d{1,4} of \d{1,3}\b|^\W*\d{1,4}\b|(?<![\d,.])\d{1,4}\s*$")
+_FINAL_PUNCTUATION = regex.compile(r"""[.!?।॥…:;][\s\-–—"'”’)\]]*$""")
+_FUNCTION_WORDS = frozenset("a an the of to in on and that was is by for with has".split())
+
+# Where the margins are: on a PDF page, as shares of its height, and on a page of a text file, in lines.
+_BODY_TOP, _BODY_BOTTOM, _MARGIN_LINES = 0.18, 1 - 0.18, 3
+_MIN_HEAD_CHARS, _MIN_HEAD_PAGE_SHARE = 9, 0.4  # shorter or rarer text can repeat in margins by accident
+_FULL_LINE_CHARS = 55  # a shorter line with no full stop was ended on purpose
+_MAX_WRAP_CHARS, _MAX_OVERLONG_SHARE = 130, 0.05  # a file with more overlong lines has a paragraph on each line
+_CHARS_BEFORE_BREAK, _CHARS_AFTER_BREAK = 60, 20  # what the sentence splitter is shown of a line break
+_MAX_HEADING_CHARS, _MAX_CAPTION_CHARS = 200, 20  # for a heading that the page reader found, and for "Findings:"
+_MIN_CAPITALS = 4  # fewer may be initials
+_MAX_STRAY_LINES, _MAX_STRAY_CHARS = 3, 100  # so few short lines between two rows are cells that wrapped
 
 
-class Piece(NamedTuple):
+class Span(NamedTuple):
+    """A line, paragraph or sentence, as character offsets in an order's text."""
+
     start: int
     end: int
-    kind: Literal["body", "heading", "table"]
+    kind: SpanKind
 
 
-class Layout(NamedTuple):
+class OrderLayout(NamedTuple):
+    """An order's text, divided into paragraphs and pages."""
+
     text: str
-    paragraphs: list[Piece]
-    pages: list[tuple[int, int]]  # where each starts in the text, and its number
+    paragraphs: list[Span]
+    page_starts: list[tuple[int, int]]  # offset and page number. Empty for a text without pages
 
 
-def _key(text: str) -> str:
-    """Without a page number. Other figures stay, so that two penalties are never taken for one running head."""
-    return match_key(regex.sub(r"(?i)\bpage \d+|\b\d{1,4} of \d{1,3}\b|^\W*\d{1,4}\b|(?<![\d,.])\d{1,4}\s*$", "", text))
+def line_spans(lines: Sequence[str]) -> list[Span]:
+    """Where each line is in the text that joins them with line breaks."""
+    starts = accumulate((len(line) + 1 for line in lines), initial=0)
+    return [Span(start, next_start - 1, "body") for start, next_start in pairwise(starts)]
 
 
-def _running(margins: Sequence[Iterable[str]]) -> set[str]:
-    """The keys of what comes again in the margins of many pages."""
-    pages: dict[str, int] = defaultdict(int)
-    for texts in margins:
-        for key in set(map(_key, texts)):
-            pages[key] += 1
-    return {key for key, count in pages.items() if len(key) > 8 and count >= max(2, 0.4 * len(margins))}
+def _head_key(text: str) -> str:
+    """What a running head has in common on every page. Figures other than page numbers stay, as penalties differ."""
+    return match_key(_PAGE_NUMBER_IN_LINE.sub("", text))
+
+
+def _running_head_keys(margins: Sequence[Iterable[str]]) -> set[str]:
+    """Given the texts in each page's margins, find the keys of those that repeat on many pages."""
+    page_counts = Counter(key for texts in margins for key in set(map(_head_key, texts)))
+    min_pages = max(2, _MIN_HEAD_PAGE_SHARE * len(margins))
+    return {key for key, count in page_counts.items() if len(key) >= _MIN_HEAD_CHARS and count >= min_pages}
 
 
 def _is_capitals(text: str) -> bool:
-    return text.isupper() and sum(map(str.isalpha, text)) > 3
+    return text.isupper() and sum(map(str.isalpha, text)) >= _MIN_CAPITALS
 
 
-def _runs_on(before: str, after: str, is_wrapped: bool) -> bool:
-    """Whether a line or block goes on from the one before."""
-    if NUMBERED.match(after):
+def _continues(before: str, after: str, is_wrapped: bool) -> bool:
+    """Whether the line `after` continues the line `before`. In wrapped text, a full line implies that it does."""
+    if LIST_MARKER.match(after):
         return False
-    if _CLOSED.search(before[-12:]):  # the stop may be an initial's
-        return after[0].islower() if before[-1] != "." else len(split_sentences(f"{before[-60:]} {after[:20]}")) == 1
-    is_full = is_wrapped and len(before) > _FULL_LINE and _is_capitals(before) == _is_capitals(after)
-    return after[0].islower() or is_full
+    if before.endswith("."):  # it may end an initial or an abbreviation
+        return len(split_sentences(f"{before[-_CHARS_BEFORE_BREAK:]} {after[:_CHARS_AFTER_BREAK]}")) == 1
+    is_full = is_wrapped and len(before) > _FULL_LINE_CHARS and _is_capitals(before) == _is_capitals(after)
+    return after[0].islower() or (is_full and not _FINAL_PUNCTUATION.search(before[-TAIL_CHARS:]))
 
 
-def _joined(text: str, pieces: Iterable[Piece], is_wrapped: bool) -> list[Piece]:
-    paragraphs: list[Piece] = []
-    line = ""
-    for piece in pieces:
-        last, own = paragraphs[-1] if paragraphs else None, text[piece.start : piece.end]
-        is_apart = last is not None and text.count("\n", last.end, piece.start) > 1 and not own[0].islower()
-        may_join = last is not None and "table" not in (last.kind, piece.kind) and not (is_apart and _is_capitals(own))
-        if last and may_join and _runs_on(line, own, is_wrapped and not is_apart):
-            paragraphs[-1] = Piece(last.start, piece.end, "body")
+def _heading_or_body(paragraph: str, kind_so_far: SpanKind) -> SpanKind:
+    is_unpunctuated = not _FINAL_PUNCTUATION.search(paragraph[-TAIL_CHARS:]) and not LIST_MARKER.match(paragraph)
+    is_short = len(paragraph) < (_MAX_HEADING_CHARS if kind_so_far == "heading" else _FULL_LINE_CHARS)
+    is_caption = len(paragraph) < _MAX_CAPTION_CHARS and paragraph.endswith(":")
+    return "heading" if _is_capitals(paragraph) or (is_unpunctuated and is_short) or is_caption else "body"
+
+
+def _join_lines(text: str, lines: Sequence[Span], is_wrapped: bool) -> list[Span]:
+    """Join lines that continue one another into paragraphs. Table rows are left as they are."""
+    paragraphs = list(lines[:1])
+    for previous, line in pairwise(lines):
+        before, after = text[previous.start : previous.end], text[line.start : line.end]
+        is_set_apart = text.count("\n", previous.end, line.start) > 1 and not after[0].islower()
+        may_join = "table" not in (previous.kind, line.kind) and not (is_set_apart and _is_capitals(after))
+        if may_join and _continues(before, after, is_wrapped and not is_set_apart):
+            paragraphs[-1] = Span(paragraphs[-1].start, line.end, "body")
         else:
-            paragraphs.append(piece)
-        line = own
-
-    def kind(piece: Piece) -> Literal["body", "heading", "table"]:
-        own = text[piece.start : piece.end]
-        is_open = not _CLOSED.search(own[-12:]) and not NUMBERED.match(own)
-        is_short = len(own) < (_LONGEST_HEADING if piece.kind == "heading" else _FULL_LINE)
-        is_heading = _is_capitals(own) or (is_open and is_short) or (len(own) < 20 and own.endswith(":"))
-        return "table" if piece.kind == "table" else "heading" if is_heading else "body"
-
-    return [piece._replace(kind=kind(piece)) for piece in paragraphs]
+            paragraphs.append(line)
+    return paragraphs
 
 
-def _is_row(line: str) -> bool:
-    """Justified prose has wide gaps too, but its cells would be small words."""
-    mark = NUMBERED.match(line)
-    cells = regex.split(r"\t\s*| {3,}| \| ", line[mark.end() if mark else 0 :].strip())
-    return len(cells) > 2 and not _JOINING_WORDS.intersection(cells)
+def _find_paragraphs(text: str, lines: Sequence[Span], is_wrapped: bool) -> list[Span]:
+    """Join lines, mark headings, and merge table rows and the few stray lines between them into one table."""
+    paragraphs: list[Span] = []
+    open_table = None  # the index of the table that another row would extend
+    for start, end, kind in _join_lines(text, lines, is_wrapped):
+        if kind != "table":
+            paragraphs.append(Span(start, end, _heading_or_body(text[start:end], kind)))
+            if end - start > _MAX_STRAY_CHARS or LIST_MARKER.match(text, start, end):
+                open_table = None
+        elif open_table is not None and len(paragraphs) - open_table - 1 <= _MAX_STRAY_LINES:
+            paragraphs[open_table:] = [Span(paragraphs[open_table].start, end, "table")]
+        else:
+            open_table = len(paragraphs)
+            paragraphs.append(Span(start, end, "table"))
+    return paragraphs
 
 
-def text_layout(text: str) -> Layout:
-    """A form feed ends a page. Running heads become spaces, so that offsets hold for the text as it was given."""
-    pages = [
-        list(regex.finditer(r"\S[^\r\n\f]*", text, pos=own.start(), endpos=own.end()))
-        for own in regex.finditer(r"[^\f]*\f?", text)
-        if own[0]
-    ]
-    margins = [lines[:_MARGIN_LINES] + lines[-_MARGIN_LINES:] for lines in pages]
-    running, characters, pieces = _running([[line[0] for line in own] for own in margins]), list(text), []
-    for number, (lines, margin) in enumerate(zip(pages, margins, strict=True), 1):
-        for line in lines:
-            is_head = len(pages) > 1 and line in margin and (_key(line[0]) in running or line[0].strip() == str(number))
-            if is_head or _PAGE_NUMBER.fullmatch(line[0]):
+def _row_or_body(line: str) -> SpanKind:
+    """A row has three cells or more. Justified prose has wide gaps too, but some of its "cells" are function words."""
+    marker = LIST_MARKER.match(line)
+    cells = regex.split(r"\t\s*| {3,}| \| ", line[marker.end() if marker else 0 :].strip())
+    return "table" if len(cells) > 2 and not _FUNCTION_WORDS.intersection(cells) else "body"
+
+
+def text_layout(text: str) -> OrderLayout:
+    """Lay out plain text, in which a form feed ends a page.
+
+    Running heads become spaces, so that offsets hold for the text as it was given.
+    """
+    page_spans = [page.span() for page in regex.finditer(r"[^\f]*\f?", text) if page[0]]
+    pages = [list(regex.finditer(r"\S[^\r\n\f]*", text, pos=start, endpos=end)) for start, end in page_spans]
+    margins = [page[:_MARGIN_LINES] + page[-_MARGIN_LINES:] for page in pages]
+    head_keys = _running_head_keys([[line[0] for line in margin] for margin in margins])
+    characters, lines = list(text), []
+    for number, (page, margin) in enumerate(zip(pages, margins, strict=True), 1):
+        for line in page:
+            is_head = line in margin and (_head_key(line[0]) in head_keys or line[0].strip() == str(number))
+            if (is_head and len(pages) > 1) or _PAGE_NUMBER_LINE.fullmatch(line[0]):
                 characters[line.start() : line.end()] = " " * len(line[0])
             else:
-                kind: Literal["body", "table"] = "table" if _is_row(line[0]) else "body"
-                pieces.append(Piece(line.start(), line.start() + len(line[0].rstrip()), kind))
-    starts = [0, *(found.end() for found in regex.finditer("\f", text))]
-    is_wrapped = sum(piece.end - piece.start > _WIDEST_WRAP for piece in pieces) <= len(pieces) / 20
-    paragraphs = _whole_tables(text := "".join(characters), _joined(text, pieces, is_wrapped))
-    return Layout(text, paragraphs, [(start, n) for n, start in enumerate(starts, 1)] if len(starts) > 1 else [])
+                lines.append(Span(line.start(), line.start() + len(line[0].rstrip()), _row_or_body(line[0])))
+    page_starts = [(start, number) for number, (start, _) in enumerate(page_spans, 1)] if "\f" in text else []
+    is_wrapped = sum(end - start > _MAX_WRAP_CHARS for start, end, _ in lines) <= _MAX_OVERLONG_SHARE * len(lines)
+    text = "".join(characters)
+    return OrderLayout(text, _find_paragraphs(text, lines, is_wrapped), page_starts)
 
 
-def _whole_tables(text: str, pieces: Sequence[Piece]) -> list[Piece]:
-    """Cells make one table, with the few stray lines between them."""
-    whole: list[Piece] = []
-    for piece in pieces:
-        tables = [n for n in range(max(0, len(whole) - _STRAY_CELLS - 1), len(whole)) if whole[n].kind == "table"]
-        between = [text[own.start : own.end] for own in whole[tables[-1] + 1 :]] if tables else []
-        if piece.kind == "table" and tables and not any(len(own) > 100 or NUMBERED.match(own) for own in between):
-            whole[tables[-1] :] = [Piece(whole[tables[-1]].start, piece.end, "table")]
-        else:
-            whole.append(piece)
-    return whole
+def _without_running_heads(pages: "Sequence[Page]") -> "Iterator[Page]":
+    """Drop running heads anywhere in the margins.
 
-
-def _without_running_heads(pages: "Sequence[Page]") -> "list[Page]":
-    """The page reader looks only at a page's outermost line, and orders often have a foot above the page number."""
-    margins = [[own for own in page.blocks if not _MARGIN < own.height_on_page < 1 - _MARGIN] for page in pages]
-    running = _running([[" ".join(block.lines) for block in own] for own in margins])
-    return [
-        replace(page, blocks=[b for b in page.blocks if b not in margin or _key(" ".join(b.lines)) not in running])
-        for page, margin in zip(pages, margins, strict=True)
+    The page reader looks only at a page's outermost line, and orders often have a footer above the page number.
+    """
+    margins = [
+        [block for block in page.blocks if not _BODY_TOP < block.height_on_page < _BODY_BOTTOM] for page in pages
     ]
+    head_keys = _running_head_keys([[" ".join(block.lines) for block in margin] for margin in margins])
+    for page, margin in zip(pages, margins, strict=True):
+        heads = [block for block in margin if _head_key(" ".join(block.lines)) in head_keys]
+        yield replace(page, blocks=[block for block in page.blocks if block not in heads])
 
 
-def pdf_layout(file: Location, pages: "Sequence[Page]", language: str) -> Layout:
-    """Its text has a block of the page on each line."""
+def pdf_layout(file: Location, pages: "Sequence[Page]", language: str) -> OrderLayout:
+    """Lay out the pages of a PDF or an image. Each paragraph that the page reader found is one line of the text."""
     from sandarbha.documents.layout.assemble import assemble
     from sandarbha.documents.reader import language_problem
     from sandarbha.documents.records import UNREADABLE
 
-    document = assemble(pages := _without_running_heads(pages))
-    if doubt := language_problem(document, pages, get_language(language)):
-        raise UserError(f"{file}: {doubt}. Give its --language, and a model that was trained on it.")
-    if unread := sorted({own.places[0].page or 0 for own, why in document.set_aside if why == UNREADABLE}):
+    document = assemble(pages := list(_without_running_heads(pages)))
+    if problem := language_problem(document, pages, get_language(language)):
+        raise UserError(f"{file}: {problem}. Give its --language, and a model that was trained on it.")
+    if unread := sorted({part.places[0].page or 0 for part, reason in document.set_aside if reason == UNREADABLE}):
         log.warning("%s: OCR could not read some lines, on pages %s.", file, ", ".join(map(str, unread)))
-    pieces, starts, start = [], [], 0
-    for own in document.paragraphs:
-        pieces.append(Piece(start, start + len(own.text), "body" if own.kind == "box" else own.kind))
-        starts += [(start + seam, place.page or 1) for seam, place in zip([0, *own.seams], own.places, strict=False)]
-        start += len(own.text) + 1
-    text = "\n".join(own.text for own in document.paragraphs)
-    return Layout(text, _whole_tables(text, _joined(text, pieces, is_wrapped=True)), starts)
+    texts = [paragraph.text for paragraph in document.paragraphs]
+    text, lines, page_starts = "\n".join(texts), [], []
+    for paragraph, (start, end, _) in zip(document.paragraphs, line_spans(texts), strict=True):
+        lines.append(Span(start, end, "body" if paragraph.kind == "box" else paragraph.kind))
+        parts = zip([0, *paragraph.seams], paragraph.places, strict=False)  # it may run over several pages
+        page_starts += [(start + offset, position.page or 1) for offset, position in parts]
+    return OrderLayout(text, _find_paragraphs(text, lines, is_wrapped=True), page_starts)

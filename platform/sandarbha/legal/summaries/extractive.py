@@ -1,65 +1,71 @@
-"""How central each sentence is among the others."""
+"""Scoring sentences by how central they are among the others, for extractive summaries.
+
+LexRank and TextRank run PageRank on a graph whose nodes are sentences and whose edges weigh their similarity. STAS
+works on sentence vectors. Each returns one score for each sentence, and a higher score is more central.
+"""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sandarbha.legal.labelling.tfidf import Tfidf, letter_terms, rarities
+from sandarbha.legal.arrays import Floats, SparseMatrix
+from sandarbha.legal.labelling.tfidf import Tfidf, character_ngrams, inverse_frequencies
 from sandarbha.text.english import stems
 
-_DAMPING, _ROUNDS = 0.85, 50
-_ATTENTION_TEMPERATURE = 0.1
+_DAMPING, _PAGERANK_ITERATIONS = 0.85, 50  # PageRank's usual damping, at which 50 iterations leave an error of 0.0003
+_MIN_DEGREE = 1e-9  # less is rounding error: the sentence has no edges
+_STAS_TEMPERATURE, _STAS_ITERATIONS = 0.1, 3  # cosines differ little, so a low temperature sharpens the attention
+_SELF_ATTENTION_PENALTY = 1e4  # so large that no sentence attends to itself
 
 
-def _terms(sentences: Sequence[str]) -> list[list[str]]:
-    """Dravidian words take many endings, so they match by their runs of letters."""
-    return [
-        [term for word in stems(own) for term in ([word] if word.isascii() else letter_terms([word]))]
-        for own in sentences
-    ]
+def _terms(sentence: str) -> list[str]:
+    """English words match by their stems. Dravidian words take many endings, so they match by character n-grams."""
+    return [term for word in stems(sentence) for term in ([word] if word.isascii() else character_ngrams([word]))]
 
 
-def tfidf_rows(sentences: Sequence[str]) -> Any:
-    return Tfidf(rarities(terms := _terms(sentences), 1))(terms)
+def tfidf_rows(sentences: Sequence[str]) -> SparseMatrix:
+    """A TF-IDF row of unit length for each sentence, with term frequencies taken from these sentences alone."""
+    terms = list(map(_terms, sentences))
+    return Tfidf(inverse_frequencies(terms, min_sentences=1))(terms)
 
 
-def _page_rank(rows: Any) -> NDArray[Any]:
-    """Over the graph whose weights are the products of `rows`. It is never built, as it would be quadratic."""
-    count, own = rows.shape[0], rows.power(2).sum(axis=1)
+def _pagerank(rows: SparseMatrix) -> Floats:
+    """PageRank where an edge weighs the dot product of two rows. The graph, being quadratic, is never built."""
+    count, self_loops = rows.shape[0], rows.power(2).sum(axis=1)
 
-    def spread(values: NDArray[Any]) -> NDArray[Any]:
-        return np.asarray(rows @ (rows.T @ values) - own * values)
+    def propagate(scores: Floats) -> Floats:
+        return np.asarray(rows @ (rows.T @ scores) - self_loops * scores)
 
-    degrees, ranks = spread(np.ones(count)), np.ones(count) / count
-    for _ in range(_ROUNDS):
-        ranks = (1 - _DAMPING) / count + _DAMPING * spread(ranks / np.where(degrees > 1e-9, degrees, np.inf))
+    degrees, ranks = propagate(np.ones(count)), np.ones(count) / count
+    for _ in range(_PAGERANK_ITERATIONS):
+        ranks = (1 - _DAMPING) / count + _DAMPING * propagate(ranks / np.where(degrees > _MIN_DEGREE, degrees, np.inf))
     return np.asarray(ranks / ranks.sum())
 
 
-def lexrank(sentences: Sequence[str]) -> NDArray[Any]:
-    """Continuous LexRank (Erkan and Radev, 2004): edges are TF-IDF cosines."""
-    return _page_rank(tfidf_rows(sentences))
+def lexrank(sentences: Sequence[str]) -> Floats:
+    """Score by continuous LexRank (Erkan and Radev, 2004): edges are TF-IDF cosines."""
+    return _pagerank(tfidf_rows(sentences))
 
 
-def textrank(sentences: Sequence[str]) -> NDArray[Any]:
-    """TextRank (Mihalcea and Tarau, 2004): edges are shared words, over the geometric mean of the log lengths."""
+def textrank(sentences: Sequence[str]) -> Floats:
+    """Score by TextRank (Mihalcea and Tarau, 2004): edges are shared words, over the geometric mean of log lengths."""
     rows = tfidf_rows(sentences)
-    rows.data = np.repeat(np.log(2 + np.diff(rows.indptr)) ** -0.5, np.diff(rows.indptr))
-    return _page_rank(rows)
+    term_counts = np.diff(rows.indptr)
+    rows.data = np.repeat(np.log(2 + term_counts) ** -0.5, term_counts)
+    return _pagerank(rows)
 
 
-def stas(vectors: NDArray[Any]) -> NDArray[Any]:
-    """STAS's two criteria (Xu et al., 2020): how well the others recover a sentence, and how much they attend to it.
+def stas(vectors: Floats) -> Floats:
+    """Score by STAS (Xu et al., 2020): how well the others recover a sentence, and how much they attend to it.
 
-    Its own hierarchical transformer is replaced by one layer of attention over frozen sentence vectors.
+    Its hierarchical transformer is replaced by one layer of attention over frozen sentence vectors of unit length.
     """
     from scipy.special import softmax
 
-    likeness = vectors @ vectors.T
-    attention = softmax(likeness / _ATTENTION_TEMPERATURE - 1e4 * np.eye(len(vectors), dtype=np.float32), axis=1)
-    ranks = recovered = softmax((attention * likeness).sum(axis=1))
-    for _ in range(3):
-        ranks = (recovered + ranks @ attention) / 2
+    cosines = vectors @ vectors.T
+    diagonal = _SELF_ATTENTION_PENALTY * np.eye(len(vectors), dtype=np.float32)
+    attention = softmax(cosines / _STAS_TEMPERATURE - diagonal, axis=1)
+    ranks = recovery = softmax((attention * cosines).sum(axis=1))
+    for _ in range(_STAS_ITERATIONS):
+        ranks = (recovery + ranks @ attention) / 2
     return np.asarray(ranks)

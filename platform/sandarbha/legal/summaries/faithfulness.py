@@ -1,4 +1,8 @@
-"""Catching what a model's summary says and its source does not."""
+"""Checking a sentence that a model wrote against the English sentences that it summarises.
+
+The check compares words. It catches a date, an amount or a name that the sources lack, and a negation that was added
+or dropped. It misses a fact that is given to the wrong party, and a negation that is put in other words.
+"""
 
 from collections.abc import Sequence
 
@@ -22,54 +26,62 @@ _NEGATION = regex.compile(
     r"(?i)\b(?:not|no(?!\.|\s*\d)|nor|neither|never|none|nothing|without|cannot|fail(?:s|ed|ure)?|den(?:y|ies|ied))\b"
     r"|\b(?:unable|declined|refused)\b|n['’]t\b|\bnon-"
 )
+# What a negation applies to: the rest of its clause.
 _SCOPE = regex.compile(r"(?i).{0,200}?(?=[;:]|, |\b(?:and|but|because|however|although)\b|$)|.{200}")
 _RUPEES = regex.compile(r"(?:\bRs\.?|₹|\bINR|`)\s*(\d[\d,]*\d|\d)")
 _NAME = regex.compile(r"(?<=\S )\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)+")
+_NEGATED_STEMS = 2  # this many stems after a negation identify what it denies
 
 
-def _numbers(text: str) -> set[str]:
-    plain = {regex.sub(r"[, ]", "", own).lstrip("0") for own in _NUMBER.findall(text)}
+def _quantities(text: str) -> set[str]:
+    """Every number, number with its scale, rupee amount and currency sign, spelt so that equal ones compare equal."""
+    plain = {regex.sub(r"[, ]", "", number).lstrip("0") for number in _NUMBER.findall(text)}
     scaled = {f"{figure} {scale}".lower() for figure, scale in _SCALED.findall(text)}
-    scaled |= {f"₹{own.replace(',', '')}" for own in _RUPEES.findall(text)}
-    return plain | scaled | _NUMBER_WORDS.intersection(words(text)) | set(regex.findall("[$£€]", text))
+    rupees = {f"₹{amount.replace(',', '')}" for amount in _RUPEES.findall(text)}
+    return plain | scaled | rupees | _NUMBER_WORDS.intersection(words(text)) | set(regex.findall("[$£€]", text))
 
 
 def _dates(text: str) -> set[tuple[str, int, str]]:
-    found = (own for own in _DATE.finditer(text) if own["day"] or own["year"])
-    return {(own["month"][:3].lower(), int(own["day"] or 0), own["year"] or "") for own in found}
+    """Every date as month, day and year. A missing day is 0, and a missing year is empty."""
+    dates = (match for match in _DATE.finditer(text) if match["day"] or match["year"])
+    return {(date["month"][:3].lower(), int(date["day"] or 0), date["year"] or "") for date in dates}
 
 
-def _denied(text: str) -> list[list[str]]:
-    """The words after each negation, to the end of its clause."""
-    scopes = (_SCOPE.match(text, own.end()) for own in _NEGATION.finditer(text))
-    return [stems(own[0]) if own else [] for own in scopes]
+def _negation_scopes(text: str) -> list[list[str]]:
+    """For each negation, the stems of the words from there to the end of its clause."""
+    scopes = (_SCOPE.match(text, negation.end()) for negation in _NEGATION.finditer(text))
+    return [stems(scope[0]) if scope else [] for scope in scopes]
 
 
-def _has_name(name: str, chunk: str) -> bool:
-    """It may leave out middle names."""
-    return regex.search(r"(?i)" + r"\W+(?:\w+\W+){0,2}".join(name.split()), chunk) is not None
+def _has_name(name: str, text: str) -> bool:
+    """Whether `text` has this name, perhaps with middle names."""
+    return regex.search(r"(?i)" + r"\W+(?:\w+\W+){0,2}".join(name.split()), text) is not None
 
 
-def nearest(sentence: str, sources: Sequence[str]) -> int:
-    own = set(stems(sentence))
-    return max(range(len(sources)), key=lambda place: len(own.intersection(stems(sources[place]))))
+def nearest_source(sentence: str, sources: Sequence[str]) -> int:
+    """The index of the source that shares the most stems with `sentence`."""
+    sentence_stems = set(stems(sentence))
+    return max(range(len(sources)), key=lambda index: len(sentence_stems.intersection(stems(sources[index]))))
 
 
-def unsupported(sentence: str, sources: Sequence[str]) -> str | None:
-    """The kind of thing in `sentence` that its source chunk does not bear out, if there is one."""
-    chunk, source = " ".join(sources), sources[nearest(sentence, sources)]
-    dates = {(month, day, year) for month, *own in _dates(chunk) for day in (own[0], 0) for year in (own[1], "")}
+def find_unsupported(sentence: str, sources: Sequence[str]) -> str | None:
+    """Name what the sources do not support in `sentence`: "date", "amount", "name" or "negation". None if nothing."""
+    context = " ".join(sources)
+    # A summary may leave out a date's day or year.
+    dates = {(month, d, y) for month, day, year in _dates(context) for d in (day, 0) for y in (year, "")}
     if _dates(sentence) - dates:
         return "date"
-    if _numbers(sentence) - _numbers(chunk):
+    if _quantities(sentence) - _quantities(context):
         return "amount"
-    capitalised = (sentence[start:end] for start, end in word_spans(sentence) if sentence[start].isupper())
-    is_made_up = not all(_has_name(own, chunk) for own in _NAME.findall(sentence))
-    if is_made_up or set(stems(" ".join(capitalised))) - set(stems(chunk)):
+    capitalised = " ".join(sentence[start:end] for start, end in word_spans(sentence) if sentence[start].isupper())
+    has_new_name = not all(_has_name(name, context) for name in _NAME.findall(sentence))
+    if has_new_name or set(stems(capitalised)) - set(stems(context)):
         return "name"
-    written, denied, kept = _denied(sentence), {word for own in _denied(chunk) for word in own}, set(stems(sentence))
-    is_added = any(not denied.intersection(own[:2]) for own in written)
-    negated = {word for own in written for word in own}
-    scopes = (set(own) for own in _denied(source) if own and not negated.intersection(own))
-    is_dropped = any(len(own & kept) >= min(2, len(own) / 2) for own in scopes)
+    scopes = _negation_scopes(sentence)
+    negated_in_sources = {stem for scope in _negation_scopes(context) for stem in scope}
+    is_added = any(negated_in_sources.isdisjoint(scope[:_NEGATED_STEMS]) for scope in scopes)
+    negated = {stem for scope in scopes for stem in scope}
+    source_scopes = map(set, _negation_scopes(sources[nearest_source(sentence, sources)]))
+    missing = [scope for scope in source_scopes if scope and negated.isdisjoint(scope)]
+    is_dropped = any(len(scope & set(stems(sentence))) >= min(_NEGATED_STEMS, len(scope) / 2) for scope in missing)
     return "negation" if is_added or is_dropped else None

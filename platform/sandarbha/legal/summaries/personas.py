@@ -1,4 +1,4 @@
-"""Readers, and the labels that each wants."""
+"""Personas: kinds of reader, such as an investor, each defined by the sentence labels that matter to them."""
 
 import os
 from pathlib import Path
@@ -8,28 +8,30 @@ from sandarbha.files.configs import read_config
 from sandarbha.files.location import Location
 from sandarbha.legal.datasets.labelled import label_key
 
-EVERYONE = "all"
+EVERYONE = "all"  # the persona that wants every label
 
-Personas = dict[str, list[str]]
+Personas = dict[str, list[str]]  # labels by persona
 
 
 def read_personas(file: str | os.PathLike[str] | None) -> Personas:
-    tree = read_config(place := Location.of(file or Path(__file__).with_name("personas.yaml")))
-    if not all(own and isinstance(own, list) for own in tree.values()):
-        raise UserError(f"{place}: write each persona as `name: [label, label]`.")
-    return {name: list(map(str, own)) for name, own in tree.items()}
+    """Read a YAML file of `persona: [label, label]` lines, or with None the built-in personas."""
+    personas = read_config(source := Location.of(file or Path(__file__).with_name("personas.yaml")))
+    if not all(labels and isinstance(labels, list) for labels in personas.values()):
+        raise UserError(f"{source}: write each persona as `name: [label, label]`.")
+    return {name: list(map(str, labels)) for name, labels in personas.items()}
 
 
 def find_persona(spelling: str, personas: Personas) -> str:
-    """By its name, or a word of it that no other has."""
-    wanted, names = label_key(spelling).replace("defense", "defence"), [*personas, EVERYONE]
-    found = [own for own in names if label_key(own).replace("defense", "defence") == wanted]
-    if len(found := found or [own for own in names if wanted in label_key(own).split()]) != 1:
+    """The name of the persona that a user means, by a loose spelling of it or by a word that only that name has."""
+    key, names = label_key(spelling).replace("defense", "defence"), [*personas, EVERYONE]
+    matches = [name for name in names if label_key(name).replace("defense", "defence") == key]
+    matches = matches or [name for name in names if key in label_key(name).split()]
+    if len(matches) != 1:
         raise UserError(f"Unknown persona {spelling!r}. Use one of: {', '.join(names)}.")
-    return found[0]
+    return matches[0]
 
 
-def wanted_labels(persona: str, personas: Personas, labels: list[str]) -> list[str]:
-    """Of the model's `labels`."""
-    wanted = set(map(label_key, personas.get(persona, labels)))
-    return [label for label in labels if label_key(label) in wanted]
+def persona_labels(persona: str, personas: Personas, labels: list[str]) -> list[str]:
+    """Those of a model's `labels` that the persona wants, in the model's spelling."""
+    keys = set(map(label_key, personas.get(persona, labels)))
+    return [label for label in labels if label_key(label) in keys]

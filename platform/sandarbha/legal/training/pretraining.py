@@ -1,4 +1,9 @@
-"""Going on with an encoder's pretraining, on raw orders: masked words and, for BERT, the next sentence."""
+"""Continuing an encoder's pretraining on unlabelled orders, so that a labeller can start from a legal model.
+
+The objectives are those of Devlin et al. (2019): predicting masked tokens and, for BERT alone, whether the second of
+two *segments* (runs of whole sentences) really follows the first. Orders are read once into a cache of their
+sentences, and then tokenised into *shards*, the files of rows that the training loop reads.
+"""
 
 import hashlib
 import random
@@ -6,12 +11,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import NoReturn, Self
 
 import pyarrow as pa
 from pydantic import Field
 
 from sandarbha.errors import UserError
+from sandarbha.files.cache import Cache
 from sandarbha.files.configs import ConfigSection
 from sandarbha.files.digest import digest, record_text
 from sandarbha.files.location import Location
@@ -19,21 +25,24 @@ from sandarbha.files.result_folders import parquet_bytes, read_parquet
 from sandarbha.legal.orders.reader import ORDER_SUFFIXES, read_order
 from sandarbha.models.hub import ModelRef
 from sandarbha.models.loading import load_config, load_tokenizer, reporting_load_errors
+from sandarbha.models.torch_types import Device, PreTrainedModel, Tensor, Tokenizer
 from sandarbha.runtime.stages import StageRunner
 from sandarbha.training.settings import DataPaths, LanguageCode, Recipe
 from sandarbha.training.task import Row, Shards
 
-_GROUP = "orders"
-_MASKED = 0.15
-_DEV_EVERY = 20
-_SHARD_ORDERS = 200
-_IGNORED = -100
+_GROUP = "orders"  # the training loop's one group of rows
+_MASKED_SHARE = 0.15  # of the tokens, as in BERT
+_PAIR_SPECIAL_TOKENS = 3  # [CLS] and two [SEP]s
+_DEV_EVERY_ORDERS, _SHARD_ORDERS = 20, 200
+_IGNORED = -100  # the target of a token that is not predicted
 
 
 class RawOrders(ConfigSection):
+    """The recipe's `data` section: files or folders of unlabelled orders."""
+
     train: DataPaths = Field(min_length=1)
-    language: LanguageCode = "en"
-    max_tokens: int = Field(128, ge=16, le=512)
+    language: LanguageCode = "en"  # for OCR, and for the manifest
+    max_tokens: int = Field(128, ge=16, le=512)  # of a row
 
     def key_text(self) -> str:
         """Spell this record for `digest`."""
@@ -41,51 +50,60 @@ class RawOrders(ConfigSection):
 
 
 class PretrainingRecipe(Recipe):
+    """A recipe with `task: legal-pretraining`."""
+
     data: RawOrders
 
 
-def _keep_text(language: str, files: tuple[Location, Location]) -> None:
-    sentences = [
-        " ".join(own.text.split()) for own in read_order(files[0].uri, language).sentences if own.kind == "body"
-    ]
-    files[1].write(parquet_bytes(pa.table({"text": pa.array(sentences, pa.string())})))
+def _cache_sentences(cache: Cache, language: str, order: tuple[str, Location]) -> None:
+    """Read the body sentences of an order, given as its cache key and its file, into the cache."""
+    key, file = order
+    sentences = read_order(file.uri, language).sentences
+    texts = [" ".join(sentence.text.split()) for sentence in sentences if sentence.kind == "body"]
+    cache.file(key).write(parquet_bytes(pa.table({"text": pa.array(texts, pa.string())})))
 
 
-def _segments(sentences: list[list[int]], room: int) -> Iterator[list[int]]:
-    """Runs of whole sentences, where they fit."""
+def _segments(tokenizer: Tokenizer, sentences: list[str], max_tokens: int) -> Iterator[list[int]]:
+    """Pack sentences into segments of up to `max_tokens` token ids. Only a sentence that is longer is cut."""
     segment: list[int] = []
-    for part in (own[start : start + room] for own in sentences for start in range(0, len(own), room)):
-        if len(segment) + len(part) > room:
-            yield segment
-            segment = []
-        segment += part
+    for ids in tokenizer(sentences, add_special_tokens=False, verbose=False)["input_ids"]:
+        for part in (ids[start : start + max_tokens] for start in range(0, len(ids), max_tokens)):
+            if len(segment) + len(part) > max_tokens:
+                yield segment
+                segment = []
+            segment += part
     if segment:
         yield segment
 
 
 def _write_shard(base: ModelRef, max_tokens: int, files: tuple[list[Location], Location]) -> int:
-    tokenizer, pairs = load_tokenizer(base := base.on_this_node()), load_config(base).model_type == "bert"
-    marks, room = tokenizer("")["input_ids"], (max_tokens - 3) // (1 + pairs)
-    texts = (read_parquet(file)["text"].to_pylist() for file in files[0])
-    orders = [
-        list(_segments(tokenizer(own, add_special_tokens=False, verbose=False)["input_ids"], room))
-        for own in texts
-        if own
-    ]
-    chance, every, rows = random.Random(0), [own for order in orders for own in order], []
+    """Turn files of cached sentences into one shard, and return its number of rows.
+
+    In a row, `second` is the length of the second segment, and `follows` whether that is the true continuation.
+    """
+    sentence_files, shard = files
+    tokenizer, has_pairs = load_tokenizer(base := base.on_this_node()), load_config(base).model_type == "bert"
+    *opening, separator = tokenizer("")["input_ids"]
+    segment_tokens = (max_tokens - _PAIR_SPECIAL_TOKENS) // (2 if has_pairs else 1)
+    texts = (read_parquet(file)["text"].to_pylist() for file in sentence_files)
+    orders = [list(_segments(tokenizer, sentences, segment_tokens)) for sentences in texts if sentences]
+    all_segments = [segment for order in orders for segment in order]
+    rng, rows = random.Random(0), []
     for order in orders:
-        for place, first in enumerate(order):
-            follows = place + 1 < len(order) and chance.random() < 0.5
-            second = [*(order[place + 1] if follows else chance.choice(every)), marks[-1]] if pairs else []
-            ids = [*marks[:-1], *first, marks[-1], *second]
-            weight = max(1, round(_MASKED * (len(first) + len(second))))
-            rows.append({"ids": ids, "second": len(second), "follows": follows, "size": len(ids), "weight": weight})
-    files[1].write(parquet_bytes(pa.Table.from_pylist(rows)))
+        for index, first in enumerate(order):
+            follows = index + 1 < len(order) and rng.random() < 0.5
+            second = [*(order[index + 1] if follows else rng.choice(all_segments)), separator] if has_pairs else []
+            ids = [*opening, *first, separator, *second]
+            masked = max(1, round(_MASKED_SHARE * (len(first) + len(second))))
+            rows.append({"ids": ids, "second": len(second), "follows": follows, "size": len(ids), "weight": masked})
+    shard.write(parquet_bytes(pa.Table.from_pylist(rows)))
     return len(rows)
 
 
 @dataclass
 class PretrainingTask:
+    """Pretraining as a task of the training loop, judged by its loss on the dev rows."""
+
     base: ModelRef
     language: str
     train: Shards
@@ -95,110 +113,122 @@ class PretrainingTask:
     shares_batch = False
 
     @cached_property
-    def _tokenizer(self) -> Any:
+    def _tokenizer(self) -> Tokenizer:
         return load_tokenizer(self.base.on_this_node())
 
-    def refresh(self, model: Any, will_predict: bool) -> None:
-        """Nothing is kept between batches."""
+    def refresh(self, model: PreTrainedModel, will_predict: bool) -> None:
+        """Do nothing, since this task keeps nothing that depends on the weights."""
 
-    def load_model(self) -> Any:
-        import torch
+    def load_model(self) -> PreTrainedModel:
+        """Load the base model with its pretraining heads."""
         from transformers import AutoModelForMaskedLM, AutoModelForPreTraining
 
         base = self.base.on_this_node()
         loader = AutoModelForPreTraining if load_config(base).model_type == "bert" else AutoModelForMaskedLM
         with reporting_load_errors(base):
-            return loader.from_pretrained(base.name, revision=base.hub_revision, dtype=torch.float32)
+            return loader.from_pretrained(base.name, revision=base.hub_revision, dtype="float32")
 
-    def _masked(self, row: Row, chance: random.Random) -> tuple[list[int], list[int]]:
-        """Of the chosen tokens, 80% are masked, 10% are swapped at random and 10% stay (Devlin et al., 2019)."""
-        ids, labels, ends = list(row["ids"]), [_IGNORED] * len(row["ids"]), (row["ids"][0], row["ids"][-1])
-        places = [place for place, id in enumerate(ids) if id not in ends]
-        for place in chance.sample(places, min(len(places), row["weight"])):
-            labels[place], other = ids[place], chance.randrange(len(self._tokenizer))
-            (ids[place],) = chance.choices([self._tokenizer.mask_token_id, other, ids[place]], [8, 1, 1])
-        return ids, labels
+    def _mask(self, row: Row, rng: random.Random) -> tuple[list[int], list[int]]:
+        """Return a row's input ids and targets. Of the chosen tokens, 80% are masked, 10% swapped and 10% stay."""
+        ids, targets = list(row["ids"]), [_IGNORED] * len(row["ids"])
+        maskable = [index for index, id in enumerate(ids) if id not in (ids[0], ids[-1])]  # not [CLS] or [SEP]
+        for index in rng.sample(maskable, min(len(maskable), row["weight"])):
+            targets[index], random_id = ids[index], rng.randrange(len(self._tokenizer))
+            ids[index] = rng.choices([self._tokenizer.mask_token_id, random_id, ids[index]], weights=[8, 1, 1])[0]
+        return ids, targets
 
-    def loss(self, model: Any, rows: Sequence[Row], device: Any) -> Any:
+    def loss(self, model: PreTrainedModel, rows: Sequence[Row], device: Device) -> Tensor:
+        """The cross-entropy summed over masked tokens and, for BERT, over next-segment predictions."""
         import torch
         from torch.nn.functional import cross_entropy
 
         from sandarbha.training.seq2seq import encoder_inputs, pad_batch
 
         seed = int(torch.randint(1 << 62, ())) if model.training else 0  # the dev loss always has the same masks
-        ids, labels = zip(*(self._masked(row, random.Random(f"{seed} {row['ids']}")) for row in rows), strict=True)
+        ids, target_ids = zip(*(self._mask(row, random.Random(f"{seed} {row['ids']}")) for row in rows), strict=True)
         inputs = encoder_inputs(ids, self._tokenizer.pad_token_id, device)
         if has_pairs := bool(rows[0]["second"]):
-            sides = [[0] * (row["size"] - row["second"]) + [1] * row["second"] for row in rows]
-            inputs["token_type_ids"] = pad_batch(sides, 0, device)
-        found, wanted = model(**inputs), pad_batch(labels, _IGNORED, device)
-        loss = cross_entropy(found[0][wanted != _IGNORED].float(), wanted[wanted != _IGNORED], reduction="sum")
-        if has_pairs:  # weighted as its row's masks are, so that the two means count alike
+            token_types = [[0] * (row["size"] - row["second"]) + [1] * row["second"] for row in rows]
+            inputs["token_type_ids"] = pad_batch(token_types, 0, device)
+        output, targets = model(**inputs), pad_batch(target_ids, _IGNORED, device)
+        loss = cross_entropy(output[0][targets != _IGNORED].float(), targets[targets != _IGNORED], reduction="sum")
+        if has_pairs:  # weighted by its row's number of masks, so that the means of the two losses count alike
             is_random, weights = torch.tensor([(not row["follows"], row["weight"]) for row in rows], device=device).T
-            loss += (weights * cross_entropy(found.seq_relationship_logits.float(), is_random, reduction="none")).sum()
+            loss += (weights * cross_entropy(output.seq_relationship_logits.float(), is_random, reduction="none")).sum()
         return loss
 
-    def predict(self, model: Any, rows: Sequence[Row], device: Any) -> list[Any]:
+    def predict(self, model: PreTrainedModel, rows: Sequence[Row], device: Device) -> NoReturn:
+        """Never called: the loop asks for no predictions when the metric is the loss."""
         raise TypeError("A task that is judged by its loss predicts nothing.")
 
-    def score(self, rows: Sequence[Row], predictions: Sequence[Any]) -> float:
+    def score(self, rows: Sequence[Row], predictions: Sequence[object]) -> NoReturn:
+        """Never called, as `predict` is not."""
         raise TypeError("A task that is judged by its loss has no other score.")
 
-    def save(self, model: Any, folder: Path) -> None:
+    def save(self, model: PreTrainedModel, folder: Path) -> None:
+        """Write the model and its tokenizer in transformers' format."""
         model.save_pretrained(folder)
         self._tokenizer.save_pretrained(folder)
 
-    def finish(self, folder: Location) -> tuple[dict[str, Any], str]:
+    def finish(self, folder: Location) -> tuple[dict[str, object], str]:
+        """Return the model's fields of the manifest, and its section of the model card."""
         usage = "## Use\n\nGive this folder as the `model` of a recipe in configs/legal/."
         return {"languages": [self.language]}, usage
 
 
 @dataclass(frozen=True)
 class PretrainingExperiment:
+    """A checked pretraining recipe and its orders, in the form that `train` and `tune` take."""
+
     recipe: PretrainingRecipe
-    files: dict[str, Location]  # by the hash of their bytes
+    files: dict[str, Location]  # by the hash of their bytes, so that a copy counts once
 
     @classmethod
-    def check(cls, recipe: PretrainingRecipe, like: ModelRef, earlier: Sequence[object]) -> "PretrainingExperiment":
+    def check(cls, recipe: PretrainingRecipe, like: ModelRef, earlier: Sequence[object]) -> Self:
+        """Find the orders, and check that `like`, which has the base model's architecture, can predict masks."""
         config = load_config(like)
         if load_tokenizer(like).mask_token_id is None or config.is_encoder_decoder or config.model_type == "xlnet":
             raise UserError(f"{like.name}: is not a masked language model, as BERT, RoBERTa and XLM-R are.")
         files: dict[str, Location] = {}
-        for place in map(Location.of, recipe.data.train):
-            own = [file for file in ([place] if place.is_file() else place.files()) if file.suffix in ORDER_SUFFIXES]
-            if not own:
-                raise UserError(f"{place}: holds no orders. Set data.train to a folder of PDFs or text files.")
-            files |= {hashlib.sha256(file.read()).hexdigest(): file for file in own}
+        for path in map(Location.of, recipe.data.train):
+            orders = [file for file in ([path] if path.is_file() else path.files()) if file.suffix in ORDER_SUFFIXES]
+            if not orders:
+                raise UserError(f"{path}: holds no orders. Set data.train to a folder of PDFs or text files.")
+            files |= {hashlib.sha256(file.read()).hexdigest(): file for file in orders}
         return cls(recipe, dict(sorted(files.items())))
 
     @property
     def hashes(self) -> dict[str, str]:
+        """A hash of the orders' contents, by which a later run knows that it has the same data."""
         return {"train": digest(list(self.files))}
 
     def parts(self) -> dict[str, list[str]]:
+        """The one model to train, with its one group of rows."""
         return {_GROUP: [_GROUP]}
 
     def tasks(self, base: ModelRef, stages: StageRunner, work: Location) -> dict[str, PretrainingTask]:
-        data = self.recipe.data
-        texts = {file: work / "orders" / f"{name}-{data.language}.parquet" for name, file in self.files.items()}
-        stages.map(
-            "Reading orders", partial(_keep_text, data.language), [own for own in texts.items() if not own[1].is_file()]
-        )
-        dev = list(texts.values())[1::_DEV_EVERY]
+        """Read the orders that are not yet cached, write the train and dev shards under `work`, and make the task."""
+        data, cache = self.recipe.data, Cache(work / "orders", ".parquet")
+        orders = {f"{sha256}-{data.language}": file for sha256, file in self.files.items()}
+        unread = [(key, file) for key, file in orders.items() if key not in cache]
+        stages.map("Reading orders", partial(_cache_sentences, cache, data.language), unread)
+        train = list(map(cache.file, orders))
+        dev = train[1::_DEV_EVERY_ORDERS]
+        del train[1::_DEV_EVERY_ORDERS]
         shards, folder = {}, work / digest(self.hashes, data, base)
-        for split, own in (("train", [file for file in texts.values() if file not in dev]), ("dev", dev)):
-            parts = [
-                (own[n : n + _SHARD_ORDERS], folder / f"{split}-{n}.parquet") for n in range(0, len(own), _SHARD_ORDERS)
-            ]
-            counts = stages.map("Tokenising", partial(_write_shard, base, data.max_tokens), parts)
-            files = [file for (_, file), count in zip(parts, counts, strict=True) if count]
-            shards[split] = {_GROUP: files} if files else {}
+        for split, files in (("train", train), ("dev", dev)):
+            starts = range(0, len(files), _SHARD_ORDERS)
+            jobs = [(files[start : start + _SHARD_ORDERS], folder / f"{split}-{start}.parquet") for start in starts]
+            row_counts = stages.map("Tokenising", partial(_write_shard, base, data.max_tokens), jobs)
+            written = [shard for (_, shard), count in zip(jobs, row_counts, strict=True) if count]
+            shards[split] = {_GROUP: written} if written else {}
         if not shards["train"]:
             raise UserError("The orders have no sentences to train on.")
         return {_GROUP: PretrainingTask(base, data.language, shards["train"], shards["dev"])}
 
     def check_test(self) -> None:
-        """It has no test rows."""
+        """Do nothing, since pretraining has no test rows."""
 
     def test(self, model: Location, group: str, work: Location) -> Callable[[], dict[str, float]]:
+        """Return a function that gives no scores, since pretraining has no test rows."""
         return dict
