@@ -1,0 +1,19 @@
+"""The classifiers over fixed features."""
+
+import pytest
+
+from tests.legal.samples import fold_accuracy
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["features=tfidf,encoder,position"],
+        ["classifier=logistic", "features=vectors", "context=sides"],
+        ["classifier=svm", "context=sides"],
+        ["classifier=forest", "context=sides"],
+        ["classifier=xgboost", "context=sides"],
+    ],
+)
+def test_context_tells_what_the_sentence_alone_cannot(toy_folder, options):
+    assert fold_accuracy(toy_folder, *options) > 0.93 > 0.85 > fold_accuracy(toy_folder, *options, "context=none")

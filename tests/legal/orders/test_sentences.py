@@ -1,0 +1,56 @@
+"""Splitting an order into sentences. In the examples, `|` marks where one should end."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sandarbha.legal.orders.reader import order_of_text
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("M/s. Rao Ltd. paid Rs. 5,00,000 under Sec. 15A(b) of the Act.| It appealed.", 2),
+        ("12. Mr. R. K. Varma & Ors. were charged u/s. 15HB r/w. Reg. 7.| They replied.", 2),
+        (
+            "1. It reads:|\n“It is so.\n164. (1) Each shall pay. None shall sell.”|\n2. His PAN No. AAB49 is so.",
+            3,
+        ),
+        ("1. It was held:|\n“He is a broker. He took care.|\n2. I agree.", 3),
+        ("It reads: “No one shall trade. Each shall disclose.”| I agree.", 2),
+        ("15A. If any person fails. He shall pay.\n(a) to furnish a return.\n(b) to keep books.|\n7. I find so.", 2),
+        ("The trades were these:|\nDate\tBought\tSold\n1 May\t40\t0\n2 May\t0\t40|\nThey were not disclosed.", 3),
+    ],
+)
+def test_numbers_quotations_provisions_and_tables_stay_whole(text, count):
+    texts = [sentence.text for sentence in order_of_text(text.replace("|", "")).sentences]
+    assert texts == [sentence.strip() for sentence in text.split("|")] and len(texts) == count
+
+
+PARTS = [
+    "Rs. 5",
+    "the Noticee",
+    "1. ",
+    "(a) ",
+    ". ",
+    "“",
+    "”",
+    "\n",
+    "\n\n",
+    "\t",
+    "ORDER",
+    "15A. ",
+    "ರೂ. ದಂಡ",
+    ":",
+    " ",
+]
+
+
+@given(st.lists(st.sampled_from(PARTS), max_size=40))
+def test_sentences_cover_the_text_in_order(parts):
+    text, end = "Whereas " + "".join(parts), 0
+    for sentence in order_of_text(text).sentences:
+        assert sentence.text == text[sentence.start : sentence.end] and sentence.text.strip()
+        assert sentence.start >= end and not text[end : sentence.start].strip()
+        end = sentence.end
+    assert not text[end:].strip()

@@ -1,0 +1,34 @@
+"""The `legal` commands, on one order and on a folder."""
+
+import json
+import shutil
+
+from sandarbha.files.location import Location
+from sandarbha.legal import Labeller
+from sandarbha.legal.batch import BatchJob
+from tests.legal.samples import (
+    ORDER,
+    run_command,
+)
+
+
+def test_the_commands_label_and_summarise_the_example(labeller):
+    text = ORDER.read_text()
+    sentences = json.loads(run_command("legal", "label", ORDER, "--model", labeller, "--json"))
+    covered = "".join(text[sentence["start"] : sentence["end"]] for sentence in sentences)
+    assert "".join(covered.split()) == "".join(text.split())
+    assert [sentence["label"] for sentence in sentences if "hereby impose" in sentence["text"]] == ["penalty"]
+    summary = run_command("legal", "summarize", ORDER, "--model", labeller, "--persona", "investor")
+    assert summary.splitlines()[2] == "**Penalty imposed: Rs. 2,00,000.**"
+    assert "bought 40,000 shares" in summary and "not intentional" not in summary
+
+
+def test_a_folder_goes_through_ray_and_a_bad_order_spoils_only_itself(labeller, tmp_path):
+    (tmp_path / "in/2022").mkdir(parents=True)
+    shutil.copy(ORDER, tmp_path / "in/2022")
+    (tmp_path / "in/bad.pdf").write_text("no PDF")
+    job = BatchJob(labeller, None, "json", None)
+    count, errors = job.run(Location.of(tmp_path / "in"), Location.of(tmp_path / "out"))
+    assert count == 1 and len(errors) == 1 and "bad.pdf" in errors[0]
+    without_ray = job.output(Labeller(labeller), Location.of(ORDER))
+    assert (tmp_path / "out/2022/order.txt.json").read_text().strip() == without_ray
