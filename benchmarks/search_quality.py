@@ -35,10 +35,12 @@ TRANSLATED = {
 
 
 def sandarbha(*arguments):
+    """Run a command of the product, and stop if it fails."""
     subprocess.run([*SANDARBHA, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
 
 
 def report(rows, collection, queries, judgements, out):
+    """Build each row's index and run, unless they are in `out`, and print its nDCG@10 by each file of judgements."""
     for name, (options, scorers) in rows.items():
         index, run = out / Path(options[-1] if options else "lexical").name, out / f"{name}.run"
         if not (index / "manifest.json").is_file():
@@ -47,29 +49,29 @@ def report(rows, collection, queries, judgements, out):
             sandarbha("search", index, "--queries", queries, "--run", run, *(["--scorer", scorers] if scorers else []))
         cells = []
         for qrels in judgements:
-            (own,) = (score for score in evaluate_runs([run], qrels) if score.metric == "nDCG@10")
-            cells.append(f"{qrels.stem} {own.value:.1f} ±{(own.high - own.low) / 2:.1f}")
+            (ndcg,) = (score for score in evaluate_runs([run], qrels) if score.metric == "nDCG@10")
+            cells.append(f"{qrels.stem} {ndcg.value:.1f} ±{(ndcg.high - ndcg.low) / 2:.1f}")
         print(f"{out.name:<12}{name:<14}", *cells, sep="  ", flush=True)
 
 
 def with_halves(qrels, out):
-    """Weights were chosen on the queries with even numbers."""
+    """Yield a file of judgements, and then its even and odd queries. Weights were chosen on the even ones."""
     header, *rows = qrels.read_text().splitlines()
     yield qrels
     for parity, half in enumerate(("even", "odd")):
-        own = [row for row in rows if int(row.split()[0].rpartition("-")[2]) % 2 == parity]
-        (file := out / f"{half}-{qrels.name}").write_text("\n".join([header, *own]))
+        half_rows = [row for row in rows if int(row.split()[0].rpartition("-")[2]) % 2 == parity]
+        (file := out / f"{half}-{qrels.name}").write_text("\n".join([header, *half_rows]))
         yield file
 
 
 def itihasa_test(data, out):
-    """Its whole test chapters. Each title is a query, and is answered by the chapters that bear it."""
+    """Write Itihasa's whole test chapters as a collection. Each title is a query for the chapters that bear it."""
     verses = pq.read_table(data / "itihasa.parquet")
     is_test = pc.field("split") == "test"
     verses = verses.filter(~pc.field("chapter").isin(verses.filter(~is_test)["chapter"].unique()))
     pq.write_table(verses, out / "verses.parquet")
     titles = pq.read_table(data / "itihasa-titles.parquet").filter(pc.field("chapter").isin(verses["chapter"].unique()))
-    rows = [(" ".join(own["title"].split()), own["chapter"]) for own in titles.to_pylist()]
+    rows = [(" ".join(row["title"].split()), row["chapter"]) for row in titles.to_pylist()]
     numbers = {title: number for number, title in enumerate(dict(rows), 1)}
     (out / "queries.txt").write_text("\n".join(numbers))
     (out / "titles.tsv").write_text("".join(f"{numbers[title]}\t{chapter}\t1\n" for title, chapter in rows))
@@ -82,16 +84,16 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path, help="a folder with itihasa*.parquet, and bhagavatam/ in BEIR's layout")
     parser.add_argument("out", type=Path)
     parser.add_argument("--model", action="append", default=[], help="score only these, alone and fused with psq")
-    given = parser.parse_args()
-    data, out = given.data, given.out
+    arguments = parser.parse_args()
+    data, out = arguments.data, arguments.out
     if not (out / "lexicon/manifest.json").is_file():
         sandarbha("lexicon", "train", data / "itihasa.parquet", "--out", out / "lexicon")
     lexicon, purana = ("--lexicon", out / "lexicon"), data / "bhagavatam"
-    judged = [own for name in ("questions", "index") for own in with_halves(purana / f"qrels/{name}.tsv", out)]
-    rows = {"psq": DIRECT["psq"]} if given.model else DIRECT
-    for model in given.model:
+    judged = [file for name in ("questions", "index") for file in with_halves(purana / f"qrels/{name}.tsv", out)]
+    rows = {"psq": DIRECT["psq"]} if arguments.model else DIRECT
+    for model in arguments.model:
         rows |= {Path(model).name: (("--model", model), "dense"), f"psq+{Path(model).name}": (("--model", model), "")}
     report(rows, (purana, *lexicon), purana / "queries.jsonl", judged, out / "direct")
-    if not given.model:
+    if not arguments.model:
         verses, queries, titles = itihasa_test(data, out)
         report(TRANSLATED, (verses, "--translations", verses, *lexicon), queries, [titles], out / "translated")

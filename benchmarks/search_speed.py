@@ -18,7 +18,7 @@ from sandarbha.retrieval import QueryError
 from sandarbha.text.english import split_words, stems
 from sandarbha.workflows import open_index
 
-TIMES = 10
+COPIES = 10  # of the collection, in the larger index
 
 
 def queries_a_second(make_search, queries):
@@ -34,6 +34,7 @@ def queries_a_second(make_search, queries):
 
 
 def english_search(itihasa, count, split):
+    """A rank-bm25 search over `count` English chapters, as a baseline. `split` turns a text into terms."""
     chapters = pq.read_table(itihasa).group_by("chapter", use_threads=False).aggregate([("en", "list")])
     documents = (split(" ".join(verses)) for verses in chapters["en_list"].to_pylist())
     engine = BM25Okapi(list(islice(cycle(documents), count)))
@@ -41,22 +42,23 @@ def english_search(itihasa, count, split):
 
 
 def main(data, work):
+    """Print each measurement, building in the folder `work`."""
     cost = measure(*SANDARBHA, "lexicon", "train", data / "itihasa.parquet", "--out", work / "lex", watch_memory=True)
     print(f"lexicon: {cost.seconds:.0f} s, {cost.peak_gb:.2f} GB")
-    with (data / "bhagavatam/corpus.jsonl").open() as chapters, (data / "bhagavatam/queries.jsonl").open() as asked:
-        documents, queries = list(map(json.loads, chapters)), [json.loads(line)["text"] for line in asked]
-    for times in (1, TIMES):
-        copies = (own | {"_id": f"{copy}/{own['_id']}"} for copy in range(times) for own in documents)
+    with (data / "bhagavatam/corpus.jsonl").open() as chapters, (data / "bhagavatam/queries.jsonl").open() as lines:
+        documents, queries = list(map(json.loads, chapters)), [json.loads(line)["text"] for line in lines]
+    for times in (1, COPIES):
+        copies = (row | {"_id": f"{copy}/{row['_id']}"} for copy in range(times) for row in documents)
         (corpus := work / f"{times}.jsonl").write_text("\n".join(map(json.dumps, copies)))
         options = ("--lexicon", work / "lex", "--out", work / str(times))
         cost = measure(*SANDARBHA, "index", "build", corpus, *options, watch_memory=True)
         print(f"index of {times * len(documents)} documents: {cost.seconds:.0f} s, {cost.peak_gb:.2f} GB", flush=True)
-    ours = queries_a_second(lambda: partial(open_index(work / str(TIMES)).rank, top=10), queries)
-    print(f"sandarbha: {ours:.0f} queries a second")
+    our_rate = queries_a_second(lambda: partial(open_index(work / str(COPIES)).rank, top=10), queries)
+    print(f"sandarbha: {our_rate:.0f} queries a second")
     for name, split in (("words", lambda text: split_words(text.lower())), ("stems without stop words", stems)):
-        search = english_search(data / "itihasa.parquet", TIMES * len(documents), split)
-        theirs = queries_a_second(lambda search=search: search, queries)
-        print(f"rank-bm25 over {name}: {theirs:.0f} queries a second; speed: {ours / theirs:.1f} times")
+        search = english_search(data / "itihasa.parquet", COPIES * len(documents), split)
+        their_rate = queries_a_second(lambda search=search: search, queries)
+        print(f"rank-bm25 over {name}: {their_rate:.0f} queries a second; speed: {our_rate / their_rate:.1f} times")
 
 
 if __name__ == "__main__":

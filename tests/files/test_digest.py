@@ -16,11 +16,12 @@ from sandarbha.legal.datasets.labelled import Document
 from sandarbha.legal.training.pretraining import RawOrders
 from sandarbha.models.hub import ModelRef
 from sandarbha.models.retrievers import RetrieverConventions
-from sandarbha.retrieval.collection.documents import Text
+from sandarbha.retrieval.collection.documents import Document as SearchDocument
 from sandarbha.retrieval.collection.verses import Passage
 from sandarbha.retrieval.training.pairs import Query
 
 MODEL = ModelRef("org/model", "abc", "s3://bucket/model")
+VERSE = Passage("काकः", "1.1", "A crow")
 RECORDS = [
     (Settings(max_tokens=200), "88e6a36ba63af24b7cd8af2d"),
     (MODEL, "bcee051a32421115497f9cdf"),
@@ -28,8 +29,8 @@ RECORDS = [
     (Correction("fixes.csv, row 2", "may/en-3f9a1c20de-l3", "kn", "ನದಿ"), "f792e5aa6fca99e2292c1c07"),
     (Document("order-1", "en", ["It paid.", "It's over."], ["penalty", None]), "3e2ae4213a374ce29ed95d57"),
     (Query("q1", "Who?", "queries.tsv, row 1", "dev", "Rama", [0], [1], ["d0"]), "7f3114061ea05054b97e26d5"),
-    (Text("crow", "Crow", [Passage("काकः", "1.1", "A crow")], "iast", "fables"), "1f45b77c32e9b7db6a9dbd9c"),
-    (Passage("काकः", "1.1", "A crow"), "924690468f279c9bb5de55ce"),
+    (SearchDocument("crow", "Crow", [VERSE], "iast", "fables"), "1f45b77c32e9b7db6a9dbd9c"),
+    (VERSE, "924690468f279c9bb5de55ce"),
     (RetrieverConventions("dense", "cls", "query: ", "passage: "), "07a5ef103dacef417f4d2d84"),
 ]
 SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | st.text() | st.binary()

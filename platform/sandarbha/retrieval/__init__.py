@@ -1,7 +1,22 @@
-"""English search over Sanskrit and other Indic texts. `sandarbha.workflows` builds and opens an index."""
+"""English search over Sanskrit and other Indic texts. `sandarbha.workflows` builds and opens an index.
+
+The folders follow the work. `collection` reads texts into documents and passages. `lexicon` learns which Indic
+letters give rise to which English words. `scorers` has the ranking methods. `index` stores what they need and answers
+queries. `training` fine-tunes neural retrievers, and `evaluation` scores rankings.
+
+Terms used throughout:
+    document   what a search ranks, usually a chapter
+    passage    a verse or line of a document, which a search shows
+    span       consecutive passages of one document, joined so that a neural model reads them together
+    key        the phonetic key of a text: one ASCII letter for each sound, in any script (`text.phonetic_keys`)
+    scheme     a way to write Sanskrit in Latin letters, such as IAST or Harvard-Kyoto
+    sandhi     the sound changes where two Sanskrit words meet, which often also join them in writing
+    route      what is translated: nothing (`direct`), the documents (`document`) or the queries (`query`)
+"""
 
 from sandarbha.retrieval.evaluation.runs import RunScore, evaluate_runs
-from sandarbha.retrieval.index.search import Hit, Index, QueryError, Verse
+from sandarbha.retrieval.index.highlighting import Verse
+from sandarbha.retrieval.index.search import Hit, Index, QueryError
 from sandarbha.retrieval.index.settings import IndexSettings
 from sandarbha.retrieval.lexicon.train import train_lexicon
 

@@ -1,4 +1,4 @@
-"""Cutting a whole work into chapters."""
+"""Split a whole work, given as one file, into chapters. Each chapter becomes a document."""
 
 from dataclasses import dataclass, replace
 
@@ -9,13 +9,15 @@ from sandarbha.retrieval.collection.verses import COLOPHON, Passage, ascii_digit
 from sandarbha.text.english import is_english
 from sandarbha.text.romanisation import is_roman
 
-_PATTERN_SECONDS = 1
-_HEADER_LINES = 300
-_TITLE_CHARACTERS = 120
-_PREAMBLE = "0"
+_PATTERN_TIMEOUT_SECONDS = 1  # for each line, since a user's pattern may backtrack without end
+_MAX_HEADER_LINES = 300  # how far into a file the first verse is looked for
+_MAX_TITLE_CHARACTERS = 120  # a longer line that opens a chapter is part of its text
+_MAX_INVOCATION_PASSAGES = 3  # so few before a file's only heading are an opening prayer, not another chapter
+_PREAMBLE = "0"  # the name of the chapter that holds what comes before the first heading
 
 _FIRST_VERSE = regex.compile(r"\w_\d+[.,]\d|\w ?(?://|\|\||॥)$")
 _SECTION = r"(?:adhy[āa]a?ya|sarga|अध्याय|सर्ग|chapter|canto)"
+# A Markdown heading, "Chapter 3", or a Sanskrit one such as "atha prathamo 'dhyāyaḥ".
 _HEADING = regex.compile(
     rf"(?i)#+ +\S.*|\W*(?:(?:atha|अथ) )?(?:{_SECTION}[ḥh:ः]? ?[-:.]? ?(?:\d+|[ivxlc]+\b).{{0,80}}"
     r"|\S{2,30}(?: ?['ऽ.]a?| a| अ)?(?:dhy[āa]a?ya|ध्याय|sarga|सर्ग)[ḥh:ः][\W\d]*|\S{2,30} (?:sarga|सर्ग)[ḥh:ः][\W\d]*)"
@@ -24,79 +26,90 @@ _HEADING = regex.compile(
 
 @dataclass(frozen=True)
 class Chapter:
-    name: str  # empty for a file that is one chapter
+    """One chapter of a work, before it is given a document's id."""
+
+    name: str  # such as `4.8` or `BhP_04.08`. Empty for a file that is one chapter
     title: str
     passages: list[Passage]
 
 
 def without_header(lines: list[str]) -> list[str]:
-    """GRETIL's files open with notes in English, which end before the first verse."""
-    opening = lines[:_HEADER_LINES]
+    """Drop the English notes that come before the first verse in files from the GRETIL archive."""
+    opening = lines[:_MAX_HEADER_LINES]
     if {"# Header", "# Text"} <= set(opening):
         return lines[opening.index("# Text") + 1 :]
-    first = next((place for place, line in enumerate(opening) if _FIRST_VERSE.search(line)), 0)
-    notes = [n for n, line in enumerate(lines[:first]) if "://" in line or (is_roman(line) and is_english(line))]
+    header = lines[: next((index for index, line in enumerate(opening) if _FIRST_VERSE.search(line)), 0)]
+    notes = [index for index, line in enumerate(header) if "://" in line or (is_roman(line) and is_english(line))]
     return lines[notes[-1] + 1 :] if notes else lines
 
 
-def _by_reference(passages: list[Passage]) -> list[Chapter]:
-    """A colophon goes with the verse before it, and any other passage with no reference with the one after."""
-    names = [regex.sub(r"(?:^|[.,_])[^.,_]*$", "", own.reference) for own in passages]
+def _split_by_reference(passages: list[Passage]) -> list[Chapter]:
+    """Group verses by their reference without its last number, so that 4.8.1 is in chapter 4.8.
+
+    A colophon goes with the verse before it, and any other passage that has no reference with the verse after it.
+    """
+    names = [regex.sub(r"(?:^|[.,_])[^.,_]*$", "", passage.reference) for passage in passages]
     names = [name if name[-1:].isdigit() else "" for name in names]
-    for place in range(1, len(names)):
-        if not names[place] and COLOPHON.fullmatch(passages[place].text):
-            names[place] = names[place - 1]
-    chapters: dict[str, list[Passage]] = {}
-    current = next(filter(None, reversed(names)), "")
-    for place in reversed(range(len(names))):
-        names[place] = current = names[place] or current
+    for index in range(1, len(names)):
+        if not names[index] and COLOPHON.fullmatch(passages[index].text):
+            names[index] = names[index - 1]
+    next_name = next(filter(None, reversed(names)), "")
+    for index in reversed(range(len(names))):
+        names[index] = next_name = names[index] or next_name
+    chapters = {name: Chapter(name, "", []) for name in dict.fromkeys(names)}
     for name, passage in zip(names, passages, strict=True):
-        chapters.setdefault(name, []).append(passage)
-    return [Chapter(name, "", own) for name, own in chapters.items()]
+        chapters[name].passages.append(passage)
+    return list(chapters.values())
 
 
-def _numbered(chapters: list[Chapter]) -> list[Chapter]:
-    """By their own numbers, if all have one. Where those start again, a book's number goes in front."""
-    if not all(own.name for own in chapters):
-        first = int(chapters[0].name != _PREAMBLE)
-        return [replace(own, name=str(number)) for number, own in enumerate(chapters, first)]
-    books: list[dict[str, Chapter]] = [{}]
-    for own in chapters:
-        if own.name in books[-1]:
-            books.append({})
-        books[-1][own.name] = own
-    in_books = [replace(own, name=f"{n}.{own.name}") for n, book in enumerate(books, 1) for own in book.values()]
-    return in_books if len(books) > 1 else chapters
+def _with_unique_names(chapters: list[Chapter]) -> list[Chapter]:
+    """Number the chapters in order, unless all have numbers. Where those start again, put a book's number in front."""
+    if not all(chapter.name for chapter in chapters):
+        first_number = 0 if chapters[0].name == _PREAMBLE else 1
+        return [replace(chapter, name=str(number)) for number, chapter in enumerate(chapters, first_number)]
+    book, names_in_book, renamed = 1, set[str](), []
+    for chapter in chapters:
+        if chapter.name in names_in_book:
+            book, names_in_book = book + 1, set()
+        names_in_book.add(chapter.name)
+        renamed.append(replace(chapter, name=f"{book}.{chapter.name}"))
+    return renamed if book > 1 else chapters
 
 
-def _by_heading(lines: list[str], pattern: str | None) -> list[Chapter]:
+def _split_by_heading(lines: list[str], pattern: str | None) -> list[Chapter]:
+    """Start a chapter at each line that matches the user's `pattern` or, with none, looks like a heading.
+
+    The chapter is named by the pattern's first group, or else by the first number in the line.
+    """
     try:
-        own = regex.compile(pattern) if pattern else None
-        marks = [own.search(line, timeout=_PATTERN_SECONDS) if own else _HEADING.fullmatch(line) for line in lines]
+        match = regex.compile(pattern).search if pattern else None
+        marks = [match(line, timeout=_PATTERN_TIMEOUT_SECONDS) if match else _HEADING.fullmatch(line) for line in lines]
     except (regex.error, TimeoutError) as error:
         raise UserError(f"--split {pattern!r}: is not a pattern that can be used ({error}).") from None
-    parts: list[tuple[str, str, list[str]]] = [(_PREAMBLE, "", [])]
+    sections: list[tuple[str, str, list[str]]] = [(_PREAMBLE, "", [])]  # each has a name, a title and its lines
     for line, mark in zip(lines, marks, strict=True):
-        # A user's pattern may match every verse of a chapter.
-        is_title = bool(mark) and len(line) <= _TITLE_CHARACTERS and not (pattern and has_verse_mark(line))
+        last_name, last_title, last_lines = sections[-1]
+        # A user's pattern may match every verse of a chapter. Such lines are text, and open a chapter only once.
+        is_title = bool(mark) and len(line) <= _MAX_TITLE_CHARACTERS and not (pattern and has_verse_mark(line))
         number = mark and (mark if mark.re.groups else regex.search(r"(\d+(?:\.\d+)*)", line))
         name = ascii_digits(number[1] or "") if number else ""
-        if mark and (is_title or not name or name != parts[-1][0]):
-            above = "" if parts[-1][2] else parts[-1][1]  # such as a book's heading
-            parts.append((name, ", ".join(filter(None, (above, line.strip("# ") * is_title))), []))
-        if not is_title:
-            parts[-1][2].append(line)
-    chapters = (Chapter(name, title, split_verses(own)) for name, title, own in parts)
-    return _numbered([chapter for chapter in chapters if chapter.passages])
+        if mark and (is_title or not name or name != last_name):
+            # A heading with no text under it, such as a book's, becomes part of the next title.
+            titles = ("" if last_lines else last_title, line.strip("# ") if is_title else "")
+            sections.append((name, ", ".join(filter(None, titles)), [] if is_title else [line]))
+        else:
+            last_lines.append(line)
+    chapters = (Chapter(name, title, split_verses(body)) for name, title, body in sections)
+    return _with_unique_names([chapter for chapter in chapters if chapter.passages])
 
 
 def split_chapters(lines: list[str], pattern: str | None) -> list[Chapter]:
-    """By the user's pattern, else by verse references, else by headings."""
+    """Split by the user's `pattern`, else by verse references, else by headings. Failing all, give one chapter."""
     passages = split_verses(lines)
-    chapters = [] if pattern else _by_reference(passages)
-    if len(chapters) < 2:
-        chapters = _by_heading(lines, pattern)
-        is_invocation = len(chapters) == 2 and chapters[0].name == _PREAMBLE and len(chapters[0].passages) < 4
-        if len(chapters) < 2 or (is_invocation and not pattern):
-            return [Chapter("", "", passages)]
+    if not pattern and len(chapters := _split_by_reference(passages)) > 1:
+        return chapters
+    chapters = _split_by_heading(lines, pattern)
+    has_one_heading = not pattern and len(chapters) == 2 and chapters[0].name == _PREAMBLE
+    if len(chapters) < 2 or (has_one_heading and len(chapters[0].passages) <= _MAX_INVOCATION_PASSAGES):
+        return [Chapter("", "", passages)]
     return chapters

@@ -1,22 +1,24 @@
-"""Reading a collection: text files, PDFs, tables, a BEIR folder or a built corpus."""
+"""Read a collection into documents, from text files, PDFs, tables, a BEIR folder or a built corpus.
+
+BEIR is the layout of most retrieval benchmarks: corpus.jsonl, queries.jsonl, and judgements in qrels/.
+"""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from sandarbha.errors import UserError
-from sandarbha.files.digest import digest
 from sandarbha.files.formats import PAGE_SUFFIXES, TEXT_SUFFIXES
 from sandarbha.files.lines import MAX_LINES_BYTES
 from sandarbha.files.location import Location, ray_job_hint
 from sandarbha.files.parallel import is_corpus, read_parallel
 from sandarbha.files.records import TABLE_SUFFIXES, read_fields
-from sandarbha.files.result_folders import MANIFEST
+from sandarbha.files.result_folders import MANIFEST, MARKER
 from sandarbha.files.tables import TableRow
 from sandarbha.retrieval.collection.chapters import split_chapters, without_header
-from sandarbha.retrieval.collection.documents import Text
-from sandarbha.retrieval.collection.schemes import each_scheme
-from sandarbha.retrieval.collection.verses import Passage, fitted, lines_of, split_verses
+from sandarbha.retrieval.collection.documents import ID_COLUMNS, SAMPLE_SIZE, Document, brief_list, content_id
+from sandarbha.retrieval.collection.schemes import detect_schemes
+from sandarbha.retrieval.collection.verses import Passage, clean_lines, split_long_passages, split_verses
 from sandarbha.text.english import is_english
 from sandarbha.text.languages import get_language
 from sandarbha.text.romanisation import Scheme, is_roman
@@ -24,112 +26,106 @@ from sandarbha.text.romanisation import Scheme, is_roman
 log = logging.getLogger(__name__)
 
 BEIR_CORPUS = "corpus.jsonl"
-DOCUMENT_IDS = ("corpus id", "doc id", "docid", "document id", "docno")
 _PLAIN_SUFFIXES = TEXT_SUFFIXES | {".md", ".itx"}
-_ONE_LONG_DOCUMENT = 2000  # passages
-
-
-def content_id(kind: str, text: str) -> str:
-    """For a table that has no ids, such as Anveshana's."""
-    return f"{kind}-{digest(' '.join(lines_of(text)))[:12]}"
-
-
-def _refuse_duplicates(texts: Sequence[Text], where: object) -> None:
-    seen: set[str] = set()
-    for text in texts:
-        if text.id in seen:
-            raise UserError(f"{where}: has two documents with the id {text.id!r}. Rename or remove one.")
-        seen.add(text.id)
+_LONG_DOCUMENT_PASSAGES = 2000  # a file with more, and no chapters, probably has headings that were not recognised
 
 
 @dataclass(frozen=True)
-class Reader:
+class CollectionReader:
+    """The user's options for reading. An index's manifest stores `scheme`, `split` and `columns` by these names."""
+
     language: str = "sa"
     scheme: Scheme | None = None
-    split: str | None = None
-    columns: Mapping[str, str] = field(default_factory=dict)
-    read_pages: Callable[[list[Location]], list[str]] | None = None
-    as_translations: bool = False  # a passage with no reference is then a line, however long
+    split: str | None = None  # a pattern for the lines that open a chapter
+    columns: Mapping[str, str] = field(default_factory=dict)  # the user's names for the fields of a table
+    read_scans: Callable[[list[Location]], list[str]] | None = None  # without it, PDFs and images are not read
+    as_translations: bool = False  # a text that lacks references then has a passage for each line, however long
+    option_prefix: str = "--"  # how errors spell an option: `--scheme` for a command, `data.scheme` for a recipe
 
-    def read(self, place: Location) -> list[Text]:
-        if place.is_folder() and is_corpus(place):
-            texts = self._built_corpus(place)
-        else:
-            texts = [text for own in self._by_file(place) for text in own]
-        if not texts:
-            raise UserError(f"{place}: holds no text. Give text files, PDFs, CSV, JSON Lines or a BEIR folder.")
-        # The splits of one data set repeat its documents, which are named by their text.
-        repeated = {text.id: text for text in texts if text.id.startswith("doc-")}
-        texts = [text for text in texts if repeated.get(text.id, text) is text or repeated[text.id] != text]
-        _refuse_duplicates(texts, place)
-        return [replace(text, source=str(place)) for text in texts]
+    def read(self, path: Location) -> list[Document]:
+        """All the documents of a file or folder. Refuses one that has none, or two with the same id."""
+        is_built_corpus = path.is_folder() and is_corpus(path)
+        documents = self._read_built_corpus(path) if is_built_corpus else list(self._read_files(path))
+        if not documents:
+            raise UserError(f"{path}: holds no text. Give text files, PDFs, CSV, JSON Lines or a BEIR folder.")
+        # The splits of one data set repeat its documents. Of equal ones that `content_id` named, the last is kept.
+        last_copies = {document.id: document for document in documents if document.id.startswith("doc-")}
+        by_id: dict[str, Document] = {}
+        for document in documents:
+            if (last_copy := last_copies.get(document.id, document)) is document or last_copy != document:
+                if document.id in by_id:
+                    raise UserError(f"{path}: has two documents with the id {document.id!r}. Rename or remove one.")
+                by_id[document.id] = replace(document, source=str(path))
+        return list(by_id.values())
 
-    def of_pairs(self, rows: Iterable[tuple[str, str]], file: Location) -> list[Text]:
-        """From the ids and texts of a table that has been read already."""
-        texts = [Text(name, "", own, source=str(file)) for name, text in rows if (own := self._passages(text))]
-        return self._with_schemes(texts, file)
+    def from_rows(self, rows: Iterable[tuple[str, str]], file: Location) -> list[Document]:
+        """Make documents from the (id, text) rows of a table that has been read already. Empty ones are dropped."""
+        documents = (Document(name, "", self._split_passages(text), source=str(file)) for name, text in rows)
+        return self._with_schemes([document for document in documents if document.passages], file)
 
-    def _files(self, place: Location) -> list[Location]:
-        if (place / BEIR_CORPUS).is_file():
-            return [place / BEIR_CORPUS]
-        if not (place.is_file() or place.is_folder()):
-            raise UserError(f"{place}: no such file or folder. Check the path.{ray_job_hint(place)}")
-        suffixes = {*_PLAIN_SUFFIXES, *TABLE_SUFFIXES, *(PAGE_SUFFIXES if self.read_pages else ())}
-        if place.is_file():
-            if place.suffix not in suffixes:
-                raise UserError(f"{place}: is not of a kind that can be read. Use one of: {' '.join(sorted(suffixes))}")
-            return [place]
-        files = place.files()
-        made = tuple(f"{file.parent.path}/" for file in files if file.name == ".sandarbha" and file.parent != place)
-        files = [file for file in place.visible_files() if not file.path.startswith(made)]
-        if others := [file.name for file in files if file.suffix not in suffixes and file.name != MANIFEST]:
-            log.warning("%s: left out, as not text, PDF or a table: %s.", place, some(others))
+    def _list_files(self, path: Location) -> list[Location]:
+        """The files to read. Results of Sandarbha's inside a folder, such as the index itself, are skipped."""
+        if (path / BEIR_CORPUS).is_file():
+            return [path / BEIR_CORPUS]
+        suffixes = {*_PLAIN_SUFFIXES, *TABLE_SUFFIXES, *(PAGE_SUFFIXES if self.read_scans else ())}
+        if path.is_file():
+            if path.suffix not in suffixes:
+                raise UserError(f"{path}: is not of a kind that can be read. Use one of: {' '.join(sorted(suffixes))}")
+            return [path]
+        if not path.is_folder():
+            raise UserError(f"{path}: no such file or folder. Check the path.{ray_job_hint(path)}")
+        results = tuple(f"{file.parent.path}/" for file in path.files() if file.name == MARKER and file.parent != path)
+        files = [file for file in path.visible_files() if not file.path.startswith(results)]
+        if unreadable := [file.name for file in files if file.suffix not in suffixes and file.name != MANIFEST]:
+            log.warning("%s: left out, as not text, PDF or a table: %s.", path, brief_list(unreadable))
         return [file for file in files if file.suffix in suffixes]
 
-    def _by_file(self, place: Location) -> Iterator[list[Text]]:
-        files = self._files(place)
+    def _read_files(self, path: Location) -> Iterator[Document]:
+        files = self._list_files(path)
         scans = [file for file in files if file.suffix in PAGE_SUFFIXES]
-        scanned = dict(zip(scans, self.read_pages(scans), strict=True)) if scans and self.read_pages else {}
+        scanned_texts = dict(zip(scans, self.read_scans(scans), strict=True)) if scans and self.read_scans else {}
+        has_several_tables = sum(file.suffix in TABLE_SUFFIXES for file in files) > 1
         for file in files:
+            name = (file.name if file == path else file.relative_to(path))[: -len(file.suffix)]
             if file.suffix in TABLE_SUFFIXES:
-                texts = self._table(file)
-                if file != place and sum(own.suffix in TABLE_SUFFIXES for own in files) > 1:
-                    name = file.relative_to(place)[: -len(file.suffix)]  # row and chapter numbers repeat across files
-                    texts = [replace(own, id=f"{name}_{own.id}") if own.id.isdigit() else own for own in texts]
+                documents = self._read_table(file)
+                if has_several_tables:  # row and chapter numbers repeat across files
+                    documents = [replace(doc, id=f"{name}_{doc.id}") if doc.id.isdigit() else doc for doc in documents]
             else:
-                name = (file.name if file == place else file.relative_to(place))[: -len(file.suffix)]
-                texts = self._work(file, name, scanned[file] if file in scanned else file.read_text(MAX_LINES_BYTES))
-            if empty := [text.id for text in texts if not text.passages]:
-                log.warning("%s: left out, as having no text: %s.", file, some(empty))
-            yield self._with_schemes([text for text in texts if text.passages], file)
+                text = scanned_texts[file] if file in scanned_texts else file.read_text(MAX_LINES_BYTES)
+                documents = self._split_work(file, name, text)
+            if empty_ids := [document.id for document in documents if not document.passages]:
+                log.warning("%s: left out, as having no text: %s.", file, brief_list(empty_ids))
+            yield from self._with_schemes([document for document in documents if document.passages], file)
 
-    def _passages(self, text: str) -> list[Passage]:
-        verses = split_verses(lines := lines_of(text))
-        by_line = self.as_translations and not all(own.reference for own in verses)
+    def _split_passages(self, text: str) -> list[Passage]:
+        verses = split_verses(lines := clean_lines(text))
+        by_line = self.as_translations and not all(verse.reference for verse in verses)
         return [Passage(line) for line in lines] if by_line else verses
 
-    def _work(self, file: Location, name: str, text: str) -> list[Text]:
-        lines = lines_of(text)
-        if self.language == "sa" and len(body := without_header(lines)) < len(lines):
+    def _split_work(self, file: Location, name: str, text: str) -> list[Document]:
+        """A document for each chapter of a text. Its id starts with the file's `name`, unless it names its work."""
+        lines = clean_lines(text)
+        body = without_header(lines) if self.language == "sa" else lines
+        if len(body) < len(lines):
             log.warning("%s: left out the %d lines of notes before its first verse.", file, len(lines) - len(body))
-            lines = body
-        chapters = split_chapters(lines, self.split)
+        chapters = split_chapters(body, self.split)
         if len(chapters) == 1:
-            if self.split or len(chapters[0].passages) > _ONE_LONG_DOCUMENT:
+            if self.split or len(chapters[0].passages) > _LONG_DOCUMENT_PASSAGES:
                 log.warning("%s: is one document, as no chapters were found. Check or give --split.", file)
-            return [Text(name, "", self._passages(text) if self.as_translations else chapters[0].passages)]
-        return [
-            Text(own.name if "_" in own.name else f"{name}_{own.name}", own.title, own.passages) for own in chapters
-        ]
+            return [Document(name, "", self._split_passages(text) if self.as_translations else chapters[0].passages)]
+        ids = (chapter.name if "_" in chapter.name else f"{name}_{chapter.name}" for chapter in chapters)
+        return [Document(next(ids), chapter.title, chapter.passages) for chapter in chapters]
 
-    def _table(self, file: Location) -> list[Text]:
+    def _read_table(self, file: Location) -> list[Document]:
+        """Read a table whose rows are documents, verses, or pairs of a query and a document."""
         language = get_language(self.language)
         names = [language.code, language.name.lower(), "text", "document", "contents", "content", "passage", "shloka"]
         fields = {
             "text": ["translation", "meaning", *names] if self.as_translations else names,
             "original": ["document", "sa", "sanskrit"] if self.as_translations else [],
             "book": ["book", "canto", "skandha", "kanda", "parva", "parvan", "mandala"],
-            "id": [*DOCUMENT_IDS, "id"],
+            "id": [*ID_COLUMNS, "id"],
             "title": ["title"],
             "chapter": ["chapter", "adhyaya", "sarga"],
             "verse": ["verse", "verse number", "reference"],
@@ -137,54 +133,52 @@ class Reader:
         }
         rows = read_fields(file, fields, ["text"], self.columns)
         if rows and "chapter" in rows[0].cells and ("verse" in rows[0].cells or "id" not in rows[0].cells):
-            return self._verse_rows(rows, file)
+            return self._group_verse_rows(rows, file)
         if rows and "query" in rows[0].cells:  # beside a query, a bare `id` is the row's and not the document's
-            rows = read_fields(file, {**fields, "id": DOCUMENT_IDS}, ["text"], self.columns)
-        texts, seen = [], set()
+            rows = read_fields(file, {**fields, "id": ID_COLUMNS}, ["text"], self.columns)
+        documents, seen = [], set()
         for row in rows:
             if "id" in row.cells and not row["id"]:
                 raise UserError(f"{file}, row {row.number}: has no id. Give it one.")
-            if row["query"] and (row["id"], row["text"]) in seen:
-                continue
-            seen.add((row["id"], row["text"]))
-            name = row["id"] or content_id("doc", row["original"] or row["text"])
-            texts.append(Text(name, row["title"], self._passages(row["text"])))
-        return texts
+            if not (row["query"] and (row["id"], row["text"]) in seen):  # pairs repeat a document for each query
+                seen.add((row["id"], row["text"]))
+                document_id = row["id"] or content_id("doc", row["original"] or row["text"])
+                documents.append(Document(document_id, row["title"], self._split_passages(row["text"])))
+        return documents
 
-    def _verse_rows(self, rows: list[TableRow], file: Location) -> list[Text]:
-        chapters: dict[str, Text] = {}
-        last = ""
+    def _group_verse_rows(self, rows: list[TableRow], file: Location) -> list[Document]:
+        """A document for each chapter of a table that has a verse in each row."""
+        chapters: dict[str, Document] = {}
+        last_name = ""
         for row in rows:
             if not row["chapter"]:
                 raise UserError(f"{file}, row {row.number}: has no chapter. Give it one.")
             name = ".".join(filter(None, (row["book"], row["chapter"])))
-            own = chapters.setdefault(name, Text(name, row["title"], []))
-            if name != last and row["verse"] and any(each.reference == row["verse"] for each in own.passages):
+            passages = chapters.setdefault(name, Document(name, row["title"], [])).passages
+            if name != last_name and row["verse"] and any(passage.reference == row["verse"] for passage in passages):
                 raise UserError(
                     f"{file}, row {row.number}: has verse {row['verse']} of chapter {name} again. "
                     "If it is of another book, add a `book` column."
                 )
-            last = name
-            passages = self._passages(row["text"])
-            own.passages.extend(replace(each, reference=row["verse"] or each.reference) for each in passages)
+            last_name = name
+            for passage in self._split_passages(row["text"]):
+                passages.append(replace(passage, reference=row["verse"] or passage.reference))
         return list(chapters.values())
 
-    def _built_corpus(self, folder: Location) -> list[Text]:
+    def _read_built_corpus(self, folder: Location) -> list[Document]:
+        """A document for each article of a folder from `corpus build`, with its paragraphs numbered from 1."""
         articles: dict[str, list[Passage]] = {}
         for row in read_parallel(folder.uri):
             passages = articles.setdefault(row.document or "", [])
             passages.append(Passage(row.texts.get(self.language, ""), str(len(passages) + 1)))
-        texts = (Text(name, "", fitted(own)) for name, own in articles.items())
-        return [text for text in texts if text.passages]
+        documents = (Document(name, "", split_long_passages(passages)) for name, passages in articles.items())
+        return [document for document in documents if document.passages]
 
-    def _with_schemes(self, texts: list[Text], file: Location) -> list[Text]:
+    def _with_schemes(self, documents: list[Document], file: Location) -> list[Document]:
+        """Set the scheme of each document that is Sanskrit in Latin letters."""
         if self.language != "sa":
-            return texts
-        bodies = {text.id: " ".join(own.text for own in text.passages[:100]) for text in texts}
-        roman = {name: body for name, body in bodies.items() if is_roman(body) and not is_english(body)}
-        schemes = each_scheme(roman, file, self.scheme)
-        return [replace(text, scheme=schemes.get(text.id)) for text in texts]
-
-
-def some(names: Sequence[str]) -> str:
-    return ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")
+            return documents
+        samples = {document.id: " ".join(document.texts()[:SAMPLE_SIZE]) for document in documents}
+        romanised = {name: sample for name, sample in samples.items() if is_roman(sample) and not is_english(sample)}
+        schemes = detect_schemes(romanised, file, self.scheme, self.option_prefix)
+        return [replace(document, scheme=schemes.get(document.id)) for document in documents]

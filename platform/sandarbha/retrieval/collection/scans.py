@@ -1,26 +1,31 @@
-"""The text of PDFs and page images, read once."""
+"""Extract the text of PDFs and page images on Ray, and cache it by each file's content."""
 
 import hashlib
 from functools import partial
 
+from sandarbha.files.cache import Cache
 from sandarbha.files.location import Location
-from sandarbha.models.cached_map import LazyCluster
+from sandarbha.retrieval.workspace import Workspace
 from sandarbha.runtime.nodes import require_shared_paths
 
 
-def _read(language: str, files: tuple[Location, Location]) -> None:
+def _extract_text(language: str, cache: Cache, scan: tuple[Location, str]) -> None:
+    """Read one file, given with its cache key, into the cache."""
     from sandarbha.documents import read_document
 
-    paragraphs = read_document(files[0].uri, language).paragraphs
-    files[1].write("\n".join(paragraph.text for paragraph in paragraphs).encode())
+    file, key = scan
+    paragraphs = read_document(file.uri, language).paragraphs
+    cache.file(key).write("\n".join(paragraph.text for paragraph in paragraphs).encode())
 
 
-def read_scans(files: list[Location], language: str, kept: Location, on: LazyCluster) -> list[str]:
+def read_scans(language: str, workspace: Workspace, files: list[Location]) -> list[str]:
+    """The text of each file, with a paragraph on each line. Ray starts only if one is not in the cache."""
     from sandarbha.documents.sources.page_files import MAX_FILE_BYTES
 
-    texts = [kept / f"{hashlib.sha256(file.read(MAX_FILE_BYTES)).hexdigest()}-{language}.txt" for file in files]
-    if unread := [both for both in zip(files, texts, strict=True) if not both[1].is_file()]:
-        stages = on.stages
-        require_shared_paths((file.uri for file, _ in unread), kept.uri)
-        stages.map("Reading PDFs", partial(_read, language), unread)
-    return [text.read_text() for text in texts]
+    cache = Cache(workspace.caches / "pages", f"-{language}.txt")
+    keys = [hashlib.sha256(file.read(MAX_FILE_BYTES)).hexdigest() for file in files]
+    if unread := [(file, key) for file, key in zip(files, keys, strict=True) if key not in cache]:
+        stages = workspace.cluster.stages  # the check below asks the running cluster
+        require_shared_paths((file.uri for file, _ in unread), cache.folder.uri)
+        stages.map("Reading PDFs", partial(_extract_text, language, cache), unread)
+    return [cache.file(key).read_text() for key in keys]

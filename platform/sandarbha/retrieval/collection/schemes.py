@@ -1,41 +1,48 @@
-"""Settling the scheme of romanised texts, or refusing to guess."""
+"""Decide which scheme romanised Sanskrit is in, or refuse if the text does not show it.
+
+`origin` names the text in an error. `prefix` is how that error spells options: `--` for a command's, and `data.` for
+a recipe's.
+"""
 
 from collections.abc import Mapping
 
 from sandarbha.errors import UserError
 from sandarbha.text.romanisation import Scheme, plausible_schemes
 
-_SURE = 500  # characters, from which detection is trusted over a scheme that was given for many files
+_RELIABLE_CHARACTERS = 500  # in a longer text, detection overrides the option, which may be meant for other files
+_SAMPLE_CHARACTERS = 300  # taken from each document, to detect the scheme of its whole file
 
 
-def _refusal(where: object, plausible: list[Scheme]) -> UserError:
-    if plausible:
-        return UserError(
-            f"{where}: its Roman scheme is ambiguous, as it reads as {' and as '.join(plausible)}, with different "
-            "letters. Name it with --scheme."
+def _only_scheme(candidates: list[Scheme], origin: object, prefix: str) -> Scheme:
+    if len(candidates) > 1:
+        raise UserError(
+            f"{origin}: its Roman scheme is ambiguous, as it reads as {' and as '.join(candidates)}, with different "
+            f"letters. Name it with {prefix}scheme."
         )
-    return UserError(
-        f"{where}: is in Latin letters, but does not read as IAST, Harvard-Kyoto, ITRANS or SLP1. "
-        "Name its scheme with --scheme or, if it is not Sanskrit, its language with --language."
-    )
+    if not candidates:
+        raise UserError(
+            f"{origin}: is in Latin letters, but does not read as IAST, Harvard-Kyoto, ITRANS or SLP1. Name its scheme "
+            f"with {prefix}scheme or, if it is not Sanskrit, its language with {prefix}language."
+        )
+    return candidates[0]
 
 
-def common_scheme(text: str, where: object) -> Scheme:
-    if len(plausible := plausible_schemes(text)) != 1:
-        raise _refusal(where, plausible)
-    return plausible[0]
+def detect_scheme(text: str, origin: object, prefix: str = "--") -> Scheme:
+    """The one scheme in which `text` reads as Sanskrit."""
+    return _only_scheme(plausible_schemes(text), origin, prefix)
 
 
-def each_scheme(texts: Mapping[str, str], file: object, given: Scheme | None) -> dict[str, Scheme]:
-    """By document. One that is too short to tell takes the `given` scheme, or else that of its file."""
-    found = {name: plausible_schemes(text) for name, text in texts.items()}
-    if given:
-        sure = (name for name, own in found.items() if own == ["iast"] or (len(own) == 1 and len(texts[name]) > _SURE))
-        return dict.fromkeys(texts, given) | {name: found[name][0] for name in sure}
-    whole = plausible_schemes(" ".join(text[:300] for text in texts.values())) if len(texts) > 1 else []
-    for name, plausible in found.items():
-        if len(plausible) != 1:
-            if len(whole) != 1:
-                raise _refusal(f"{file}, document {name}" if len(texts) > 1 else file, plausible)
-            found[name] = whole
-    return {name: plausible[0] for name, plausible in found.items()}
+def detect_schemes(texts: Mapping[str, str], origin: object, default: Scheme | None, prefix: str) -> dict[str, Scheme]:
+    """The scheme of each document of one file, by id. One too short to tell takes `default`, or else its file's."""
+    file_sample = " ".join(text[:_SAMPLE_CHARACTERS] for text in texts.values())
+    file_candidates = plausible_schemes(file_sample) if len(texts) > 1 and not default else []
+    schemes = {}
+    for name, text in texts.items():
+        candidates = plausible_schemes(text)
+        if default and candidates != ["iast"] and (len(candidates) != 1 or len(text) <= _RELIABLE_CHARACTERS):
+            candidates = [default]
+        elif len(candidates) != 1 and len(file_candidates) == 1:
+            candidates = file_candidates
+        where = f"{origin}, document {name}" if len(texts) > 1 else origin
+        schemes[name] = _only_scheme(candidates, where, prefix)
+    return schemes

@@ -1,85 +1,86 @@
-"""English for a collection's passages, from the user's files or a translator, and the other way for queries."""
+"""Give passages their English, from the user's files or a translator, and translate queries the other way."""
 
 import logging
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, partial
 from itertools import accumulate
 
 from sandarbha.errors import UserError
-from sandarbha.files.cache import user_cache_folder
+from sandarbha.files.cache import user_cache
 from sandarbha.files.digest import digest
-from sandarbha.files.location import Location
-from sandarbha.models.cached_map import TextFunction
 from sandarbha.models.translators.cached import OpenTranslator, translation_cache_key
-from sandarbha.retrieval.collection.documents import Text
-from sandarbha.retrieval.collection.reader import some
-from sandarbha.retrieval.collection.verses import Passage
+from sandarbha.retrieval.collection.documents import SAMPLE_SIZE, Document, brief_list
 from sandarbha.text.romanisation import is_roman
 from sandarbha.text.sentences import split_sentences
 
 log = logging.getLogger(__name__)
 
-
-def _places(passages: Sequence[Passage], english: Sequence[Passage]) -> tuple[list[int], list[str]]:
-    """The passage that each piece of English goes with: by reference, else line for line, else by position."""
-    first = {own.reference: place for place, own in reversed(list(enumerate(passages))) if own.reference}
-    if all(own.reference in first for own in english):
-        return [first[own.reference] for own in english], [own.text for own in english]
-    if len(english) == len(passages):
-        return list(range(len(english))), [own.text for own in english]
-    sentences = [sentence for own in english for sentence in split_sentences(own.text)]
-    ends, own_ends = list(accumulate(len(own.text) for own in passages)), list(accumulate(map(len, sentences)))
-    middles = ((end - len(own) / 2) / own_ends[-1] for end, own in zip(own_ends, sentences, strict=True))
-    return [bisect_right(ends, middle * ends[-1]) for middle in middles], sentences
+Translate = Callable[[Sequence[str], tuple[str, str]], list[str]]  # takes texts, and their source and target languages
 
 
-def _with_english(text: Text, english: Sequence[str]) -> Text:
-    return replace(text, passages=[replace(a, translation=b) for a, b in zip(text.passages, english, strict=True)])
+def _align(document: Document, english: Document) -> list[tuple[int, str]]:
+    """Pair each piece of English with the index of the passage that it translates.
+
+    Verse references decide if all of them match. Otherwise passages pair off in order if they are equally many.
+    Failing both, each English sentence goes to the passage that lies as far through the document as its middle does.
+    """
+    by_reference = {passage.reference: index for index, passage in reversed(list(enumerate(document.passages)))}
+    if all(passage.reference and passage.reference in by_reference for passage in english.passages):
+        return [(by_reference[passage.reference], passage.text) for passage in english.passages]
+    if len(english.passages) == len(document.passages):
+        return list(enumerate(english.texts()))
+    sentences = [sentence for text in english.texts() for sentence in split_sentences(text)]
+    passage_ends, sentence_ends = list(accumulate(map(len, document.texts()))), list(accumulate(map(len, sentences)))
+    middles = ((end - len(text) / 2) / sentence_ends[-1] for end, text in zip(sentence_ends, sentences, strict=True))
+    return [(bisect_right(passage_ends, next(middles) * passage_ends[-1]), sentence) for sentence in sentences]
 
 
-def with_supplied(texts: Sequence[Text], supplied: Sequence[Text]) -> list[Text]:
-    by_id, done = {own.id: own for own in supplied}, []
-    if supplied and not is_roman(" ".join(each.text for own in supplied[:100] for each in own.passages)):
-        raise UserError(f"{supplied[0].source}: is not in English. Name its column, as in --column translation=NAME.")
-    for text in texts:
-        if own := by_id.pop(text.id, None):
-            parts: list[list[str]] = [[] for _ in text.passages]
-            for place, piece in zip(*_places(text.passages, own.passages), strict=True):
-                parts[place].append(piece)
-            text = _with_english(text, [" ".join(part) for part in parts])
-        done.append(text)
-    if by_id:
-        log.warning("%s: translates documents that the collection lacks: %s.", supplied[0].source, some(list(by_id)))
-    return done
+def _with_english(document: Document, translations: Sequence[str]) -> Document:
+    pairs = zip(document.passages, translations, strict=True)
+    return replace(document, passages=[replace(passage, translation=english) for passage, english in pairs])
 
 
-def with_translations(
-    texts: Sequence[Text], language: str, translate: Callable[[Sequence[str]], list[str]] | None
-) -> list[Text]:
-    """Those that have no English yet get it from `translate`."""
-    lacking = {text.id: text.plain(language) for text in texts if not any(own.translation for own in text.passages)}
-    if not lacking:
-        return list(texts)
+def attach_translations(documents: Sequence[Document], english: Sequence[Document]) -> list[Document]:
+    """Spread the text of each English document over the passages of the document that has the same id."""
+    if english and not is_roman(" ".join(text for document in english[:SAMPLE_SIZE] for text in document.texts())):
+        raise UserError(f"{english[0].source}: is not in English. Name its column, as in --column translation=NAME.")
+    unused, translated = {document.id: document for document in english}, []
+    for document in documents:
+        if translation := unused.pop(document.id, None):
+            pieces_by_passage: list[list[str]] = [[] for _ in document.passages]
+            for index, piece in _align(document, translation):
+                pieces_by_passage[index].append(piece)
+            document = _with_english(document, [" ".join(pieces) for pieces in pieces_by_passage])
+        translated.append(document)
+    if unused:
+        log.warning("%s: translates documents that the collection lacks: %s.", english[0].source, brief_list([*unused]))
+    return translated
+
+
+def translate_documents(documents: Sequence[Document], language: str, translate: Translate | None) -> list[Document]:
+    """Fill in the English of the documents that have none yet, with one call to `translate` for all their passages."""
+    if not (pending := [document for document in documents if not any(document.translations())]):
+        return list(documents)
     if translate is None:
-        raise UserError(f"No translation for {some(list(lacking))}. Add to --translations, or give --translator.")
-    english = iter(translate([plain for own in lacking.values() for plain in own]))
-    return [_with_english(own, [next(english) for _ in own.passages]) if own.id in lacking else own for own in texts]
+        ids = brief_list([document.id for document in pending])
+        raise UserError(f"No translation for {ids}. Add to --translations, or give --translator.")
+    english = iter(translate([text for doc in pending for text in doc.plain_texts(language)], (language, "en")))
+    by_id = {document.id: _with_english(document, [next(english) for _ in document.passages]) for document in pending}
+    return [by_id.get(document.id, document) for document in documents]
 
 
-class QueryTranslator:
-    """Its cache is the user's, as an index may be read-only."""
+def query_translator(translator: str, language: str, open_translator: OpenTranslator) -> Callable[[str], str]:
+    """A function that translates an English query into `language`, and opens the translator only when it must.
 
-    def __init__(self, translator: str, language: str, open_: OpenTranslator) -> None:
-        self._open = partial(open_, translator, "en", language)
-        self._folder = Location.of(user_cache_folder() / "queries" / translation_cache_key(translator, "en", language))
+    Translations are kept in the user's cache, since an index may be read-only.
+    """
+    translations = user_cache(f"queries/{translation_cache_key(translator, 'en', language)}")
+    open_once = cache(partial(open_translator, translator, "en", language))
 
-    @cached_property
-    def _translate(self) -> TextFunction:
-        return self._open()
+    def translate(query: str) -> str:
+        translations.get_or_compute(key := digest(query), lambda: open_once()([query])[0].encode())
+        return translations.file(key).read_text()
 
-    def __call__(self, query: str) -> str:
-        if not (file := self._folder / digest(query)).is_file():
-            file.write(self._translate([query])[0].encode())
-        return file.read_text()
+    return translate

@@ -1,7 +1,12 @@
-"""Queries, relevance judgements and TREC runs, as files."""
+"""Read and write the files of an evaluation: queries, relevance judgements and TREC runs.
+
+A judgement (a "qrel") grades one document for one query, and a grade above 0 means relevant. A run lists the
+documents that a system ranked for each query, in lines of `query Q0 document rank score tag`.
+"""
 
 import math
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from urllib.parse import quote
 
 import regex
@@ -11,29 +16,32 @@ from sandarbha.files.lines import read_lines
 from sandarbha.files.location import Location
 from sandarbha.files.records import TABLE_SUFFIXES, Fields, read_fields
 from sandarbha.files.tables import HeaderError, TableRow
-from sandarbha.retrieval.collection.reader import DOCUMENT_IDS, content_id
+from sandarbha.retrieval.collection.documents import ID_COLUMNS, content_id
 
 BEIR_QUERIES = "queries.jsonl"
-Ranking = list[tuple[str, float]]
-Judgements = dict[str, dict[str, int]]  # by query, then document
+Ranking = list[tuple[str, float]]  # document ids and scores, best first
+Judgements = dict[str, dict[str, int]]  # grades by query id, then by document id
+Columns = Mapping[str, str]  # the user's names for the columns that hold some fields
 
-QUERY_IDS = ("query id", "qid", "question id")
+QUERY_ID_COLUMNS = ("query id", "qid", "question id")
+# The columns that may hold each field of a judged pair. `id` and `text` are the document's.
 PAIR_FIELDS = {
-    "query id": QUERY_IDS,
-    "id": DOCUMENT_IDS,
+    "query id": QUERY_ID_COLUMNS,
+    "id": ID_COLUMNS,
     "query": ("query", "question"),
     "text": ("document", "text", "passage", "sa", "sanskrit"),
     "label": ("label", "score", "relevance", "rel", "relevant"),
 }
 _SPACE = regex.compile(r"\s")
+_WHOLE_NUMBER = regex.compile(r"(-?\d{1,6})(?:[.,]0*)?")  # a spreadsheet may write 1 as 1.0 or 1,0
 
 
 def trec_id(name: str) -> str:
-    """White space parts the fields of a TREC file, so in an id it is written as in a URL."""
+    """Escape the white space in an id as a URL would, since white space separates the fields of a TREC file."""
     return _SPACE.sub(lambda space: quote(space[0]), name)
 
 
-def _query_lines(file: Location) -> list[TableRow]:
+def _read_query_lines(file: Location) -> list[TableRow]:
     """Each line is an id, a tab and a query, as in MS MARCO, or else a query whose id is the line's number."""
     lines = {number: line for number, line in enumerate(read_lines(file), 1) if line}
     have_ids = all("\t" in line for line in lines.values())
@@ -41,40 +49,40 @@ def _query_lines(file: Location) -> list[TableRow]:
     return [TableRow(number, {"query id": name, "query": query}) for number, (name, query) in cells.items()]
 
 
-def _query_rows(file: Location, columns: Mapping[str, str] | None, translated: bool) -> list[TableRow]:
-    texts = ["translation", "text", "query"] if translated else ["query", "question", "text", "title"]
-    fields = {"query": texts, "document": ["document"], "original": ["query"], "query id": [*QUERY_IDS, "id"]}
-    rows = read_fields(file, fields, ["query"], columns)
-    if rows and "document" in rows[0].cells:  # beside a document, a bare `id` is the row's
-        return read_fields(file, {**fields, "query id": QUERY_IDS}, ["query"], columns)
+def _read_query_rows(file: Location, columns: Columns | None, translated: bool) -> list[TableRow]:
+    """Read a table of queries, or plain lines. A .tsv file may be either."""
+    if file.suffix not in TABLE_SUFFIXES:
+        return _read_query_lines(file)
+    text_columns = ["translation", "text", "query"] if translated else ["query", "question", "text", "title"]
+    fields = {"query": text_columns, "document": ["document"], "original": ["query"]}
+    try:
+        rows = read_fields(file, {**fields, "query id": [*QUERY_ID_COLUMNS, "id"]}, ["query"], columns)
+    except HeaderError:
+        if file.suffix != ".tsv" or columns:
+            raise
+        return _read_query_lines(file)
+    if rows and "document" in rows[0].cells:  # beside a document, a bare `id` is the row's and not the query's
+        return read_fields(file, {**fields, "query id": QUERY_ID_COLUMNS}, ["query"], columns)
     return rows
 
 
-def read_queries(file: Location, columns: Mapping[str, str] | None = None, translated: bool = False) -> dict[str, str]:
-    """By id."""
-    if (file / BEIR_QUERIES).is_file():
-        file = file / BEIR_QUERIES
-    if file.suffix not in TABLE_SUFFIXES:
-        rows = _query_lines(file)
-    else:
-        try:
-            rows = _query_rows(file, columns, translated)
-        except HeaderError:
-            if file.suffix != ".tsv" or columns:
-                raise
-            rows = _query_lines(file)
-    queries, are_pairs = dict[str, str](), bool(rows) and "document" in rows[0].cells
-    for row in rows:
-        name = row["query id"] or content_id("query", row["original"] or row["query"])
-        if name in queries and (queries[name] != row["query"] or (row["query id"] and not are_pairs)):
-            raise UserError(f"{file}, row {row.number}: has the id {name!r} again. Rename or remove one.")
-        queries[name] = row["query"]
+def read_queries(file: Location, columns: Columns | None = None, translated: bool = False) -> dict[str, str]:
+    """Read queries by id, from a table, a text file or a BEIR folder. With `translated`, read their translations."""
+    file = file / BEIR_QUERIES if (file / BEIR_QUERIES).is_file() else file
+    queries: dict[str, str] = {}
+    for row in _read_query_rows(file, columns, translated):
+        query_id = row["query id"] or content_id("query", row["original"] or row["query"])
+        may_repeat = "document" in row.cells or not row["query id"]  # pairs repeat a query for each document
+        if query_id in queries and (queries[query_id] != row["query"] or not may_repeat):
+            raise UserError(f"{file}, row {row.number}: has the id {query_id!r} again. Rename or remove one.")
+        queries[query_id] = row["query"]
     if not queries:
         raise UserError(f"{file}: has no queries.")
     return queries
 
 
-def _trec_judgements(file: Location) -> Iterator[TableRow]:
+def _read_trec_judgements(file: Location) -> Iterator[TableRow]:
+    """Read lines of `query document grade`, or TREC's `query iteration document grade`, with no header."""
     for number, line in enumerate(read_lines(file), 1):
         if cells := line.split("\t") if "\t" in line else line.split():
             if len(cells) not in (3, 4):
@@ -82,67 +90,64 @@ def _trec_judgements(file: Location) -> Iterator[TableRow]:
                     f"{file}, line {number}: is not a judgement. Use BEIR's columns (query-id, corpus-id, score), "
                     "TREC's, or query, document and label."
                 )
-            yield TableRow(number, dict(zip(("query id", "id", "label"), (cells[0], *cells[-2:]), strict=True)))
+            yield TableRow(number, {"query id": cells[0], "id": cells[-2], "label": cells[-1]})
 
 
-def judged_rows(
-    file: Location,
-    columns: Mapping[str, str] | None = None,
-    more: Fields | None = None,
-    required: Sequence[str] = ("label",),
+def read_judged_rows(
+    file: Location, columns: Columns | None = None, fields: Fields = PAIR_FIELDS, required: Sequence[str] = ("label",)
 ) -> list[TableRow]:
-    """Each has `query id`, `id` and `label`, and the `query` and `text` where the file has them."""
+    """Read judged pairs. Every row has a `query id`, an `id` and a `label`, and the other `fields` that the file has.
+
+    A missing id is made from the text of its query or document.
+    """
     try:
-        rows = read_fields(file, {**PAIR_FIELDS, **(more or {})}, required, columns)
+        rows = read_fields(file, fields, required, columns)
     except HeaderError:
         if file.suffix in (".csv", ".jsonl", ".parquet") or columns or len(required) > 1:
             raise
-        rows = list(_trec_judgements(file))
+        rows = list(_read_trec_judgements(file))
     for row in rows:
-        for name, text, kind in (("query id", "query", "query"), ("id", "text", "doc")):
-            if not (row[name] or row[text]):
-                wanted = " or ".join(PAIR_FIELDS[own][0] for own in (text, name))
-                raise UserError(f"{file}, row {row.number}: has no {wanted}. Fill it in, or name the column.")
-            row.cells[name] = row[name] or content_id(kind, row[text])
+        for id_field, text_field, kind in (("query id", "query", "query"), ("id", "text", "doc")):
+            if not (row[id_field] or row[text_field]):
+                missing = f"{PAIR_FIELDS[text_field][0]} or {PAIR_FIELDS[id_field][0]}"
+                raise UserError(f"{file}, row {row.number}: has no {missing}. Fill it in, or name the column.")
+            row.cells[id_field] = row[id_field] or content_id(kind, row[text_field])
     return rows
 
 
-def grade(row: TableRow, file: Location) -> int:
-    if not regex.fullmatch(r"-?\d{1,6}(?:[.,]0*)?", row["label"]):
-        raise UserError(f"{file}, row {row.number}: its label is {row['label']!r}. Use a whole number, such as 0 or 1.")
-    return int(regex.sub(r"[.,].*", "", row["label"]))
+def read_judgements(file: Location, document_ids: Container[str] | None, columns: Columns | None) -> Judgements:
+    """Read the grades of every query that has a relevant document. Ids are escaped by `trec_id`.
 
-
-def read_judgements(
-    file: Location, known: Container[str] | None = None, columns: Mapping[str, str] | None = None
-) -> Judgements:
-    """Of the queries that have a relevant document. `known` is the collection's ids, as TREC files have them."""
-    judged: Judgements = {}
-    for row in judged_rows(file, columns):
-        query, document, own = trec_id(row["query id"]), trec_id(row["id"]), grade(row, file)
-        if known is not None and document not in known:
-            raise UserError(f"{file}, row {row.number}: judges {row['id']!r}, which is not in the collection.")
-        if judged.setdefault(query, {}).setdefault(document, own) != own:
-            raise UserError(f"{file}, row {row.number}: judges {row['id']!r} again for {query}, and differently.")
-    judged = {query: grades for query, grades in judged.items() if max(grades.values()) > 0}
-    if not judged:
+    If the collection's `document_ids` are given, a judgement of any other document is refused.
+    """
+    judgements: Judgements = {}
+    for row in read_judged_rows(file, columns):
+        origin = f"{file}, row {row.number}"
+        if not (label := _WHOLE_NUMBER.fullmatch(row["label"])):
+            raise UserError(f"{origin}: its label is {row['label']!r}. Use a whole number, such as 0 or 1.")
+        query, document, grade = trec_id(row["query id"]), trec_id(row["id"]), int(label[1])
+        if document_ids is not None and document not in document_ids:
+            raise UserError(f"{origin}: judges {row['id']!r}, which is not in the collection.")
+        if judgements.setdefault(query, {}).setdefault(document, grade) != grade:
+            raise UserError(f"{origin}: judges {row['id']!r} again for {query}, and differently.")
+    judgements = {query: grades for query, grades in judgements.items() if max(grades.values()) > 0}
+    if not judgements:
         raise UserError(f"{file}: judges no document relevant.")
-    return judged
+    return judgements
 
 
 def write_run(file: Location, rankings: Iterable[tuple[str, Ranking]], tag: str) -> None:
-    ids: dict[str, str] = {}
+    """Write each query's ranking as a TREC run. `tag` names the system that made it."""
+    escape = cache(trec_id)  # the same ids come up again and again
     with file.writer() as stream:
         for query, ranking in rankings:
-            start = f"{trec_id(query)} Q0"
-            lines = (
-                f"{start} {ids.get(name) or ids.setdefault(name, trec_id(name))} {rank} {score:.7g} {tag}\n"
-                for rank, (name, score) in enumerate(ranking, 1)
-            )
+            ranks = enumerate(ranking, 1)
+            lines = (f"{escape(query)} Q0 {escape(name)} {rank} {score:.7g} {tag}\n" for rank, (name, score) in ranks)
             stream.write("".join(lines).encode())
 
 
 def read_run(file: Location) -> dict[str, dict[str, float]]:
+    """Read a TREC run's scores by query id, then by document id. Its ranks are ignored, as in trec_eval."""
     run: dict[str, dict[str, float]] = {}
     for number, line in enumerate(read_lines(file), 1):
         if cells := line.split():

@@ -1,4 +1,4 @@
-"""Scoring runs side by side."""
+"""Make a run (the ranked documents for many queries), and score several runs side by side."""
 
 import logging
 import os
@@ -12,24 +12,28 @@ from sandarbha.evaluation.metric import MeanMetric, paired_bootstrap
 from sandarbha.files.location import Location, without_credentials
 from sandarbha.files.records import read_fields
 from sandarbha.files.result_folders import MARKER, read_manifest
-from sandarbha.retrieval.array_store import local_version
-from sandarbha.retrieval.collection.reader import BEIR_CORPUS, Reader
+from sandarbha.retrieval.collection.reader import BEIR_CORPUS, CollectionReader
 from sandarbha.retrieval.evaluation.judgements import Judgements, Ranking, read_judgements, read_run, trec_id
 from sandarbha.retrieval.evaluation.metrics import query_metrics
 from sandarbha.retrieval.index.document_store import INDEX_FORMAT, INDEX_KIND, DocumentStore
 from sandarbha.retrieval.index.search import Index, QueryError
+from sandarbha.retrieval.versions import local_version
 from sandarbha.runtime.progress import progress_bars
 
 log = logging.getLogger(__name__)
 
+_Path = str | os.PathLike[str]
+
 
 @dataclass(frozen=True)
 class RunScore:
-    run: str
-    metric: str
+    """One metric of one run, averaged over the judged queries."""
+
+    run: str  # its file
+    metric: str  # such as nDCG@10
     queries: int
     value: float  # out of 100
-    low: float  # of the 95% bootstrap interval
+    low: float  # the ends of the 95% bootstrap interval
     high: float
     p_value: float | None  # of the difference from the first run
 
@@ -37,18 +41,19 @@ class RunScore:
 def rank_all(
     index: Index, queries: Mapping[str, str], top: int = 100, translations: Mapping[str, str] | None = None
 ) -> Iterator[tuple[str, Ranking]]:
-    """A query that cannot be answered is a warning."""
-    if translations is not None and (lacking := [name for name in queries if name not in translations]):
-        raise UserError(f"The translations lack the query {lacking[0]!r}. Give each query's, under the same id.")
-    with progress_bars(shown=not index.scorers.keys() <= {"psq", "names", "bm25"}) as progress:
-        for name, query in progress.track(queries.items(), description="Searching"):
+    """Yield the id and ranking of each query. One that cannot be answered is skipped with a warning."""
+    if translations is not None and (untranslated := [name for name in queries if name not in translations]):
+        raise UserError(f"The translations lack the query {untranslated[0]!r}. Give each query's, under the same id.")
+    with progress_bars(shown=not index.scorers.keys() <= {"psq", "names", "bm25"}) as progress:  # these are quick
+        for query_id, query in progress.track(queries.items(), description="Searching"):
             try:
-                yield name, index.rank(query, top, translation=translations[name] if translations else None)
+                yield query_id, index.rank(query, top, translation=translations[query_id] if translations else None)
             except QueryError as error:
-                log.warning("Query %s: %s", name, error)
+                log.warning("Query %s: %s", query_id, error)
 
 
-def _known_ids(corpus: Location | None, qrels: Location, columns: Mapping[str, str]) -> Container[str] | None:
+def _document_ids(corpus: Location | None, qrels: Location, columns: Mapping[str, str]) -> Container[str] | None:
+    """The ids in a collection or index or, with neither, in the BEIR folder of `qrels`. None if there is no such."""
     if corpus is None:
         file = qrels.parent.parent / BEIR_CORPUS
         if qrels.parent.name != "qrels" or not file.is_file():
@@ -56,40 +61,36 @@ def _known_ids(corpus: Location | None, qrels: Location, columns: Mapping[str, s
         ids = [row["id"] for row in read_fields(file, {"id": ["id"]}, ["id"])]
     elif (corpus / MARKER).is_file() and (corpus / MARKER).read_text() == INDEX_KIND:
         ids = DocumentStore(local_version(corpus, read_manifest(corpus, INDEX_KIND, INDEX_FORMAT))).ids
-    else:
-        ids = [text.id for text in Reader(scheme="iast", columns=columns).read(corpus)]
+    else:  # ids do not depend on the scheme, and naming one keeps the reader from refusing an ambiguous text
+        ids = [document.id for document in CollectionReader(scheme="iast", columns=columns).read(corpus)]
     return set(map(trec_id, ids))
 
 
-def _by_query(name: str, judged: Judgements) -> list[dict[str, float]]:
-    run = read_run(Location.of(name))
-    if not (answered := len(judged.keys() & run.keys())):
-        raise UserError(f"{without_credentials(name)}: has none of the judged queries, such as {next(iter(judged))!r}.")
-    if answered < len(judged):
-        log.warning(
-            "%s: lacks %d of the judged queries, which score 0.", without_credentials(name), len(judged) - answered
-        )
-    if not {own for grades in judged.values() for own in grades} & {own for found in run.values() for own in found}:
-        log.warning(
-            "%s: has none of the judged documents. Check that they have the same ids.", without_credentials(name)
-        )
-    return [query_metrics(run.get(query, {}), grades) for query, grades in judged.items()]
+def _metrics_by_query(file: str, judgements: Judgements) -> list[dict[str, float]]:
+    """Score a run's ranking of each judged query, and warn of signs that it belongs to other data."""
+    run, run_name = read_run(Location.of(file)), without_credentials(file)
+    if judgements.keys().isdisjoint(run):
+        raise UserError(f"{run_name}: has none of the judged queries, such as {next(iter(judgements))!r}.")
+    if unanswered := judgements.keys() - run.keys():
+        log.warning("%s: lacks %d of the judged queries, which score 0.", run_name, len(unanswered))
+    if not set().union(*judgements.values()) & set().union(*run.values()):
+        log.warning("%s: has none of the judged documents. Check that they have the same ids.", run_name)
+    return [query_metrics(run.get(query, {}), grades) for query, grades in judgements.items()]
 
 
 def evaluate_runs(
-    runs: Sequence[str | os.PathLike[str]],
-    qrels: str | os.PathLike[str],
-    *,
-    corpus: str | os.PathLike[str] | None = None,
-    columns: Mapping[str, str] | None = None,
+    runs: Sequence[_Path], qrels: _Path, *, corpus: _Path | None = None, columns: Mapping[str, str] | None = None
 ) -> list[RunScore]:
-    """Score TREC runs. Judgements are checked against `corpus`, a collection or index, or their own BEIR folder."""
-    file, names = Location.of(qrels), [os.fspath(run) for run in runs]
-    known = _known_ids(Location.of(corpus) if corpus else None, file, columns or {})
-    judged = read_judgements(file, known, columns)
-    each, scores = [_by_query(name, judged) for name in names], []
-    for metric in each[0][0]:
-        statistics = [np.array([(100 * own[metric], 1) for own in queries]) for queries in each]
-        for name, estimate in zip(names, paired_bootstrap(MeanMetric(), statistics), strict=True):
-            scores.append(RunScore(without_credentials(name), metric, len(judged), *estimate))
+    """Score TREC runs against the judgements in `qrels`. Returns a score for each metric and run, in that order.
+
+    The judged ids are checked against `corpus`, a collection or index, or else against their own BEIR folder.
+    """
+    run_files = [os.fspath(run) for run in runs]
+    document_ids = _document_ids(Location.of(corpus) if corpus else None, Location.of(qrels), columns or {})
+    judgements = read_judgements(Location.of(qrels), document_ids, columns)
+    by_run, scores = [_metrics_by_query(file, judgements) for file in run_files], []
+    for metric in by_run[0][0]:
+        sums_and_counts = [np.array([(100 * metrics[metric], 1) for metrics in by_query]) for by_query in by_run]
+        for file, estimate in zip(run_files, paired_bootstrap(MeanMetric(), sums_and_counts), strict=True):
+            scores.append(RunScore(without_credentials(file), metric, len(judgements), *estimate))
     return scores

@@ -1,12 +1,16 @@
-"""Building an index, or adding to one."""
+"""Build an index, or add to one.
+
+Adding reads the stored documents back and writes a whole new version. Slow results (the text of PDFs, translations and
+vectors) are cached in the index's `kept` folder, so only those of new text are computed.
+"""
 
 import logging
 import os
 import shutil
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -15,120 +19,124 @@ from sandarbha.files.digest import digest
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import MANIFEST, claim_folder, read_manifest
 from sandarbha.models.cached_map import LazyCluster
-from sandarbha.models.translators.cached import OpenTranslator, translate_cached
-from sandarbha.retrieval.array_store import local_version, new_version, save_arrays
-from sandarbha.retrieval.collection.documents import Text, joined, span_starts
-from sandarbha.retrieval.collection.reader import Reader, some
-from sandarbha.retrieval.collection.scans import read_scans
-from sandarbha.retrieval.collection.translations import with_supplied, with_translations
+from sandarbha.models.translators.cached import OpenTranslator
+from sandarbha.retrieval.arrays import save_arrays, start_offsets
+from sandarbha.retrieval.collection import reader, scans, translations
+from sandarbha.retrieval.collection.documents import SAMPLE_SIZE, Document, brief_list, join_spans, span_starts
 from sandarbha.retrieval.index.document_store import INDEX_FORMAT, INDEX_KIND, DocumentStore, write_document_store
 from sandarbha.retrieval.index.plan import IndexPlan, plan_index
 from sandarbha.retrieval.index.settings import IndexSettings
-from sandarbha.retrieval.scorers.bm25 import write_bm25
-from sandarbha.retrieval.scorers.names import write_sounds
-from sandarbha.retrieval.scorers.neural import MAX_LATE_CHARACTERS, embedded, write_dense, write_late
-from sandarbha.retrieval.scorers.psq import write_psq
-from sandarbha.retrieval.scorers.query_likelihood import Layout
+from sandarbha.retrieval.scorers import bm25, names, neural, psq, query_likelihood
+from sandarbha.retrieval.versions import Manifest, local_version, new_version
+from sandarbha.retrieval.workspace import Workspace
 from sandarbha.text.languages import get_language
 from sandarbha.text.phonetic_keys import phonetic_key
 from sandarbha.text.scripts import count_letters
 
 log = logging.getLogger(__name__)
 
-MAX_CHARACTERS = 100_000_000
+MAX_CHARACTERS = 100_000_000  # in a collection, all of which is in memory during a build
 
 
-def _merged(earlier: Sequence[Text], given: Sequence[Text]) -> list[Text]:
-    """What came from a source before is replaced by what it holds now."""
-    sources, by_id = {text.source for text in given}, dict[str, Text]()
-    for text in [*(own for own in earlier if own.source not in sources), *given]:
-        other = by_id.get(text.id, text)
-        if [own.text for own in other.passages] != [own.text for own in text.passages]:
+def _merge(stored: Sequence[Document], added: Sequence[Document]) -> list[Document]:
+    """Combine the two. A source that is given again replaces all the documents that came from it before."""
+    sources = {document.source for document in added}
+    by_id = {document.id: document for document in stored if document.source not in sources}
+    for document in added:
+        if (namesake := by_id.get(document.id, document)).texts() != document.texts():
             raise UserError(
-                f"{text.source}: has the id {text.id!r}, which a different document from {other.source} has too. "
-                "Rename one or, if it is a correction, give that whole source again."
+                f"{document.source}: has the id {document.id!r}, which a different document from {namesake.source} "
+                "has too. Rename one or, if it is a correction, give that whole source again."
             )
-        by_id[text.id] = text
+        by_id[document.id] = document
     return list(by_id.values())
 
 
-def _check(texts: Sequence[Text], plan: IndexPlan) -> None:
-    characters = sum(len(own.text) for text in texts for own in text.passages)
-    if characters > (limit := MAX_LATE_CHARACTERS if "late" in plan.models else MAX_CHARACTERS):
+def _check_size_and_script(documents: Sequence[Document], plan: IndexPlan) -> None:
+    characters = sum(len(text) for document in documents for text in document.texts())
+    if characters > (limit := neural.MAX_LATE_CHARACTERS if "late" in plan.models else MAX_CHARACTERS):
         raise UserError(f"The collection has {characters:,} characters, and the limit is {limit:,}. Make two indexes.")
-    sample = " ".join(text.plain(plan.language)[0] for text in texts[:: len(texts) // 100 + 1])
-    language, letters = get_language(plan.language), count_letters(sample)
+    step = len(documents) // SAMPLE_SIZE + 1
+    sample = " ".join(document.plain_texts(plan.language)[0] for document in documents[::step])
     if plan.lexicon and not phonetic_key(sample):
-        raise UserError(f"The texts are in the {letters.most_common(1)[0][0]} script, not {language.name}.")
+        script = count_letters(sample).most_common(1)[0][0]
+        raise UserError(f"The texts are in the {script} script, not {get_language(plan.language).name}.")
 
 
-def _write(local: Path, texts: Sequence[Text], plan: IndexPlan, kept: Location, cluster: LazyCluster) -> dict[str, int]:
-    plain = [text.plain(plan.language) for text in texts]
-    keys = [phonetic_key(passage, plan.language == "sa") for own in plain for passage in own]
-    owners = (text.id for text in texts for _ in text.passages)
-    if plan.lexicon and (unread := [name for name, key in zip(owners, keys, strict=True) if not key]):
-        where = some(list(dict.fromkeys(unread)))
-        log.warning("%d passages have no Indic text, so the lexicon will not find them. See %s.", len(unread), where)
-    layout = Layout(np.cumsum([0, *map(len, plain)]), np.array(list(map(len, keys))))
-    read = [[own.translation for own in text.passages] for text in texts] if plan.route == "document" else plain
-    starts = [
-        first + start
-        for first, own in zip(layout.starts[:-1].tolist(), read, strict=True)
-        for start in span_starts(own, plan.span_characters)
-    ]
-    for kind, (model, own) in plan.models.items():
+def _read_translations(path: str, settings: IndexSettings) -> list[Document]:
+    """Read the user's English, whose text is in the column that they named for `translation`."""
+    columns = {"text" if key == "translation" else key: name for key, name in settings.columns.items() if key != "text"}
+    english = reader.CollectionReader("en", split=settings.split, columns=columns, as_translations=True)
+    return english.read(Location.of(path))
+
+
+def _write_files(folder: Path, documents: Sequence[Document], plan: IndexPlan, workspace: Workspace) -> dict[str, int]:
+    """Write the documents and every scorer's files. Returns the counts for the manifest."""
+    texts = [document.plain_texts(plan.language) for document in documents]
+    keys = [phonetic_key(passage, plan.language == "sa") for passage in chain(*texts)]
+    passage_ids = (document.id for document in documents for _ in document.passages)
+    if plan.lexicon and (keyless := [name for name, key in zip(passage_ids, keys, strict=True) if not key]):
+        ids = brief_list(list(dict.fromkeys(keyless)))
+        log.warning("%d passages have no Indic text, so the lexicon will not find them. See %s.", len(keyless), ids)
+    if plan.route == "document":  # BM25 and the models read the English. The keys stay those of the original
+        texts = [document.translations() for document in documents]
+    document_starts = start_offsets(texts)
+    first_passages = []  # of each span
+    for offset, passages in zip(document_starts[:-1].tolist(), texts, strict=True):
+        first_passages += [offset + start for start in span_starts(passages, plan.span_characters)]
+    for kind, (model, conventions) in plan.models.items():
         if kind != "rerank":
-            spans = joined([passage for passages in read for passage in passages], starts)
-            vectors = embedded(spans, model, own, kept / "vectors", cluster)
+            spans = join_spans(list(chain(*texts)), first_passages)
+            vectors = neural.embed_spans(spans, model, conventions, workspace)
             if kind == "dense":
-                write_dense(local / kind, vectors, plan.approximate)
+                neural.write_dense(folder / kind, vectors, plan.approximate)
             else:
-                write_late(local / kind, vectors)
-    save_arrays(local, spans=np.array([*starts, len(keys)]))
-    write_document_store(local, texts, keys)
-    write_sounds(local / "sounds", keys, plan.language)
+                neural.write_late(folder / kind, vectors)
+    save_arrays(folder, spans=np.array([*first_passages, len(keys)]))
+    write_document_store(folder, documents, keys)
+    names.write_sound_index(folder / "sounds", keys, plan.language)
     if plan.lexicon:
-        shutil.copytree(plan.lexicon.folder, local / "lexicon")
-        write_psq(local / "psq", keys, layout, plan.lexicon)
+        shutil.copytree(plan.lexicon.folder, folder / "lexicon")
+        likelihood = query_likelihood.QueryLikelihood(document_starts, np.array(list(map(len, keys))))
+        psq.write_psq(folder / "psq", keys, likelihood, plan.lexicon)
     if plan.has_bm25:
-        write_bm25(local / "bm25", read, plan.language)
-    return {"documents": len(texts), "passages": len(keys), "spans": len(starts)}
+        bm25.Bm25Index(texts, plan.language).engine.save(str(folder / "bm25"), show_progress=False)
+    return {"documents": len(documents), "passages": len(keys), "spans": len(first_passages)}
+
+
+def _previous_manifest(folder: Location, settings: IndexSettings) -> Manifest:
+    """The manifest of the index that is being added to. It is empty for a new one."""
+    is_new = settings.fresh or not (folder / MANIFEST).is_file()
+    return {} if is_new else read_manifest(folder, INDEX_KIND, INDEX_FORMAT)
 
 
 def write_index(
-    sources: Sequence[str | os.PathLike[str]], folder: Location, settings: IndexSettings, open_: OpenTranslator
-) -> dict[str, Any]:
-    is_new = settings.fresh or not (folder / MANIFEST).is_file()
-    plan_index(settings, folder, None if is_new else read_manifest(folder, INDEX_KIND, INDEX_FORMAT))  # to fail early
+    paths: Sequence[str | os.PathLike[str]], folder: Location, settings: IndexSettings, open_translator: OpenTranslator
+) -> Manifest:
+    """Index the files and folders at `paths`, with any documents that `folder` has already. Returns the manifest."""
+    plan_index(settings, folder, _previous_manifest(folder, settings))  # to fail before the folder is made
     with claim_folder(folder, INDEX_KIND), LazyCluster(settings.cpus, settings.gpus) as cluster:
-        earlier = None if settings.fresh or not (folder / MANIFEST).is_file() else (folder / MANIFEST).read_json()
-        plan, kept = plan_index(settings, folder, earlier), folder / "kept"
-        scans = partial(read_scans, language=plan.language, kept=kept / "pages", on=cluster)
-        reading, given = dict(earlier["reading"] if earlier else {}), []
-        for source in map(Location.of, sources):
-            now = settings.model_dump(include={"scheme", "split", "columns"}, exclude_defaults=True)
-            reading[str(source)] = reading.get(str(source), {}) | now
-            given += Reader(plan.language, read_pages=scans, **reading[str(source)]).read(source)
-        shelf = DocumentStore(local_version(folder, earlier)) if earlier else None
-        texts = _merged([shelf.text(own) for own in range(len(shelf.ids))] if shelf else [], given)
-        _check(texts, plan)
+        previous = _previous_manifest(folder, settings)  # another build may have ended since
+        plan, workspace = plan_index(settings, folder, previous), Workspace(folder / "kept", cluster, open_translator)
+        read_scans = partial(scans.read_scans, plan.language, workspace)
+        options_by_source, added = dict(previous.get("reading", {})), []
+        for source in map(Location.of, paths):
+            options = options_by_source.setdefault(str(source), {})
+            options |= settings.model_dump(include={"scheme", "split", "columns"}, exclude_defaults=True)
+            added += reader.CollectionReader(plan.language, read_scans=read_scans, **options).read(source)
+        store = DocumentStore(local_version(folder, previous)) if previous else None
+        documents = _merge([store.document(number) for number in range(len(store.ids))] if store else [], added)
+        _check_size_and_script(documents, plan)
         if settings.translations:
-            columns = {name: own for name, own in settings.columns.items() if name not in ("text", "translation")}
-            columns |= {"text": settings.columns["translation"]} if "translation" in settings.columns else {}
-            english = Reader("en", split=settings.split, columns=columns, as_translations=True)
-            texts = with_supplied(texts, english.read(Location.of(settings.translations)))
+            documents = translations.attach_translations(documents, _read_translations(settings.translations, settings))
         if plan.route == "document":
-            ends, name = (plan.language, "en"), plan.translator or ""
-            translate = partial(
-                translate_cached, translator=name, ends=ends, open_=open_, kept=kept / "english", on=cluster
-            )
-            texts = with_translations(texts, plan.language, translate if name else None)
-        by_source: dict[str, list[str]] = {}
-        for text in texts:
-            by_source.setdefault(text.source, []).append(digest(text))
-        inputs = {source: digest(own) for source, own in by_source.items()}
+            translate = partial(workspace.translate, "english", plan.translator) if plan.translator else None
+            documents = translations.translate_documents(documents, plan.language, translate)
+        digests: dict[str, list[str]] = {}
+        for document in documents:
+            digests.setdefault(document.source, []).append(digest(document))
         manifest = {"kind": INDEX_KIND, "format_version": INDEX_FORMAT, **plan.record()}
-        manifest |= {"inputs": inputs, "reading": reading}
+        manifest |= {"inputs": {source: digest(digests[source]) for source in digests}, "reading": options_by_source}
         with new_version(folder, manifest) as local:
-            manifest["counts"] = _write(local, texts, plan, kept, cluster)
+            manifest["counts"] = _write_files(local, documents, plan, workspace)
     return manifest

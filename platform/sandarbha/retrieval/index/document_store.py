@@ -1,4 +1,4 @@
-"""An index's documents and passages, as they are stored."""
+"""The text of an index: its documents and passages, in two Parquet files."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,34 +8,39 @@ import pyarrow as pa
 
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import parquet_bytes, read_parquet
-from sandarbha.retrieval.collection.documents import Text
+from sandarbha.retrieval.collection.documents import Document
 from sandarbha.retrieval.collection.verses import Passage
 
-INDEX_KIND = "search index"
-INDEX_FORMAT = 1
+INDEX_KIND, INDEX_FORMAT = "search index", 1
 
-_DOCUMENTS, _PASSAGES = "documents.parquet", "passages.parquet"
+_DOCUMENTS_FILE, _PASSAGES_FILE = "documents.parquet", "passages.parquet"
+# These name both the stored columns and the fields of `Document` and `Passage`.
 _DOCUMENT_FIELDS, _PASSAGE_FIELDS = ("id", "title", "scheme", "source"), ("text", "reference", "translation")
 
 
-def write_document_store(folder: Path, texts: Sequence[Text], keys: Sequence[str]) -> None:
-    documents = {name: pa.array([getattr(text, name) for text in texts], pa.string()) for name in _DOCUMENT_FIELDS}
-    passages = {name: [getattr(own, name) for text in texts for own in text.passages] for name in _PASSAGE_FIELDS}
-    documents["passages"] = [len(text.passages) for text in texts]
-    (folder / _DOCUMENTS).write_bytes(parquet_bytes(pa.table(documents)))
-    (folder / _PASSAGES).write_bytes(parquet_bytes(pa.table(passages | {"letters": list(map(len, keys))})))
+def write_document_store(folder: Path, documents: Sequence[Document], keys: Sequence[str]) -> None:
+    """Store the documents. `keys` has the phonetic key of each passage, of which only the length is kept."""
+    columns = {name: pa.array([getattr(row, name) for row in documents], pa.string()) for name in _DOCUMENT_FIELDS}
+    columns["passages"] = [len(document.passages) for document in documents]
+    (folder / _DOCUMENTS_FILE).write_bytes(parquet_bytes(pa.table(columns)))
+    passages = [passage for document in documents for passage in document.passages]
+    columns = {name: [getattr(passage, name) for passage in passages] for name in _PASSAGE_FIELDS}
+    (folder / _PASSAGES_FILE).write_bytes(parquet_bytes(pa.table(columns | {"letters": list(map(len, keys))})))
 
 
 class DocumentStore:
-    def __init__(self, folder: Path) -> None:
-        self._documents = read_parquet(Location.of(folder / _DOCUMENTS)).to_pydict()
-        self._passages = read_parquet(Location.of(folder / _PASSAGES))
-        self.ids: list[str] = self._documents["id"]
-        self.starts = np.cumsum([0, *self._documents["passages"]])
-        self.letters = np.array(self._passages["letters"].to_pylist())
+    """Reads what `write_document_store` wrote. Scorers refer to documents and passages by their numbers here."""
 
-    def text(self, document: int) -> Text:
-        start, end = self.starts[document : document + 2]
+    def __init__(self, folder: Path) -> None:
+        self._documents = read_parquet(Location.of(folder / _DOCUMENTS_FILE)).to_pydict()
+        self._passages = read_parquet(Location.of(folder / _PASSAGES_FILE))
+        self.ids: list[str] = self._documents["id"]
+        self.starts = np.cumsum([0, *self._documents["passages"]])  # each document's first passage, then the total
+        self.letters = np.array(self._passages["letters"].to_pylist())  # the length of each passage's key
+
+    def document(self, number: int) -> Document:
+        """Read one document with all its passages."""
+        start, end = self.starts[number : number + 2]
         rows = self._passages.slice(start, end - start).select(_PASSAGE_FIELDS).to_pylist()
-        own = {name: self._documents[name][document] for name in _DOCUMENT_FIELDS}
-        return Text(passages=[Passage(**row) for row in rows], **own)
+        fields = {name: self._documents[name][number] for name in _DOCUMENT_FIELDS}
+        return Document(passages=[Passage(**row) for row in rows], **fields)

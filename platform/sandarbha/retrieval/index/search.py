@@ -1,10 +1,10 @@
-"""Searching an index."""
+"""Search an index: choose the scorers for a query, fuse their scores, and pick the verses to show."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import Any
+from functools import cache, lru_cache
+from typing import Any, cast
 
 import numpy as np
 
@@ -14,25 +14,23 @@ from sandarbha.files.result_folders import read_manifest
 from sandarbha.models.hub import ModelRef, find_model
 from sandarbha.models.retrievers import RetrieverConventions, load_scoring_model, retriever_conventions
 from sandarbha.models.translators.cached import OpenTranslator
-from sandarbha.retrieval.array_store import local_version, open_arrays
-from sandarbha.retrieval.collection.documents import Text
-from sandarbha.retrieval.collection.translations import QueryTranslator
+from sandarbha.retrieval.arrays import open_arrays
+from sandarbha.retrieval.collection.translations import query_translator
 from sandarbha.retrieval.index.document_store import INDEX_FORMAT, INDEX_KIND, DocumentStore
-from sandarbha.retrieval.index.highlighting import Span, matching_stems, matching_words, written_words
-from sandarbha.retrieval.index.plan import recorded_model
+from sandarbha.retrieval.index.highlighting import Highlighter, Verse
+from sandarbha.retrieval.index.plan import Retriever, recorded_model
 from sandarbha.retrieval.lexicon.table import Lexicon
-from sandarbha.retrieval.scorers.bm25 import Bm25
-from sandarbha.retrieval.scorers.fusion import Scores, best_first, fused
-from sandarbha.retrieval.scorers.lexical import Lexical, Terms, is_indic
-from sandarbha.retrieval.scorers.neural import Dense, Late, Reranker, Spans
-from sandarbha.retrieval.scorers.query_likelihood import Layout
+from sandarbha.retrieval.scorers import bm25, neural, query_likelihood
+from sandarbha.retrieval.scorers.fusion import Scorer, Scores, best_first, fuse
+from sandarbha.retrieval.scorers.lexical import LexicalScorer, QueryTerms, is_indic
+from sandarbha.retrieval.versions import local_version
 from sandarbha.text.english import split_words, stems
-from sandarbha.text.romanisation import Scheme, in_devanagari, in_iast
+from sandarbha.text.romanisation import in_devanagari, in_iast
 
 MAX_QUERY_CHARACTERS = 5000
-_BESIDE_PSQ = 0.1  # the weight of a model that reads the Indic text, when the lexicon does too
-
-_Script = Callable[[str, Scheme | None], str]
+_WEIGHT_BESIDE_PSQ = 0.1  # of a model that reads the Indic text, when the lexicon does too
+_SPARE_VERSES = 2  # how many more verses are examined than are shown
+_CACHED_DOCUMENTS = 256
 
 
 class QueryError(UserError):
@@ -40,16 +38,9 @@ class QueryError(UserError):
 
 
 @dataclass(frozen=True)
-class Verse:
-    reference: str
-    text: str
-    marks: list[Span]  # where the matching words start and end
-    translation: str
-    translation_marks: list[Span]
-
-
-@dataclass(frozen=True)
 class Hit:
+    """A document that a search found, with its best verses. Scores compare only within one search."""
+
     id: str
     title: str
     score: float
@@ -57,7 +48,11 @@ class Hit:
 
 
 class Index:
-    """Opened by `sandarbha.workflows.open_index`. Models load at the first query that needs them."""
+    """An index, as `sandarbha.workflows.open_index` opens it. Models load at the first query that needs them.
+
+    `ids` lists the documents, `scorers` has the weight of each scorer in use, and `manifest` describes the build.
+    A server passes a `load_model` that returns stand-ins for models in other processes.
+    """
 
     def __init__(
         self,
@@ -70,93 +65,88 @@ class Index:
     ) -> None:
         self._load_model = load_model
         self.manifest = read_manifest(folder, INDEX_KIND, INDEX_FORMAT)
-        self._folder, config = local_version(folder, self.manifest), self.manifest["config"]
-        self._language, self._route, self._shelf = config["language"], config["route"], DocumentStore(self._folder)
+        self._language, self._route = self.manifest["config"]["language"], self.manifest["config"]["route"]
+        self._folder = local_version(folder, self.manifest)
+        self._store = DocumentStore(self._folder)
+        self.ids = self._store.ids
         lexicon = Lexicon(self._folder / "lexicon") if self.manifest["lexicon"] else None
-        self._lexical = Lexical(self._folder, Layout(self._shelf.starts, self._shelf.letters), self._language, lexicon)
-        self._spans = Spans(open_arrays(self._folder, "spans")[0], self._shelf.starts)
+        likelihood = query_likelihood.QueryLikelihood(self._store.starts, self._store.letters)
+        self._lexical = LexicalScorer(self._folder, likelihood, self._language, lexicon)
+        self._spans = neural.SpanLayout(open_arrays(self._folder, "spans")[0], self._store.starts)
         self._models = self._find_models(models, folder)
-        self._read = lru_cache(256)(self._passages_as_read)
-        name = (translator or config["translator"]) if self._route == "query" else None
-        self._translate = QueryTranslator(name, self._language, open_translator) if name else None
-        self._is_chosen, self.scorers = bool(scorers), self._checked(scorers) if scorers else self._default_scorers()
+        self._scorer = cache(self._open_scorer)
+        self._indexed_texts = lru_cache(_CACHED_DOCUMENTS)(self._read_indexed_texts)
+        translator = (translator or self.manifest["config"]["translator"]) if self._route == "query" else None
+        self._translate = query_translator(translator, self._language, open_translator) if translator else None
+        self._user_chose_scorers = bool(scorers)
+        self.scorers = self._validate_scorers(scorers) if scorers else self._default_scorers()
 
-    @property
-    def ids(self) -> list[str]:
-        return self._shelf.ids
-
-    def _find_models(self, names: Sequence[str], folder: Location) -> dict[str, Any]:
-        records, found = self.manifest["models"], {}
+    def _find_models(self, names: Sequence[str], folder: Location) -> dict[str, Retriever | None]:
+        """The models by kind. One that is only in the manifest is None, and is not looked for until it is needed."""
+        records = self.manifest["models"]
+        models: dict[str, Retriever | None] = dict.fromkeys(records)
         for name in names:
-            own = retriever_conventions(model := find_model(name))
-            kind = "dense" if own.kind == "late" and "late" not in records else own.kind
+            conventions = retriever_conventions(model := find_model(name))
+            # A ColBERT may have been indexed with `pooling`, as a dense model.
+            kind = "dense" if conventions.kind == "late" and "late" not in records else conventions.kind
             if kind != "rerank" and kind not in records:
                 raise UserError(f"{folder}: was not built with a model like {name}. Give it to `index build --model`.")
-            found[kind] = (model, own) if kind == "rerank" else recorded_model(records[kind], name)
-        return {kind: found.get(kind) for kind in {**records, **found}}
+            models[kind] = (model, conventions) if kind == "rerank" else recorded_model(records[kind], name)
+        return models
 
-    def _available(self) -> list[str]:
-        bm25 = ["bm25", "rank-bm25"] if (self._folder / "bm25").is_dir() else []
-        return [*(["psq"] if self._lexical.lexicon else []), "names", *bm25, *self._models]
+    def _available_scorers(self) -> list[str]:
+        by_bm25 = ["bm25", "rank-bm25"] if (self._folder / "bm25").is_dir() else []
+        return [*(["psq"] if self._lexical.lexicon else []), "names", *by_bm25, *self._models]
 
-    def _checked(self, scorers: Mapping[str, float]) -> dict[str, float]:
+    def _open_scorer(self, name: str) -> Scorer:
+        """Open any scorer but `psq` and `names`, which are always open. `_scorer` caches this."""
+        if name in ("bm25", "rank-bm25"):
+            return bm25.Bm25Scorer(self._folder / "bm25", self._language, self._indexed_texts, okapi=name != "bm25")
+        model = self._load_model(name, *self._models[name] or recorded_model(self.manifest["models"][name]))
+        if name == "rerank":
+            return neural.Reranker(self._spans, model, self._span_text)
+        return (neural.DenseScorer if name == "dense" else neural.LateScorer)(self._folder / name, self._spans, model)
+
+    def _validate_scorers(self, scorers: Mapping[str, float]) -> dict[str, float]:
         for name, weight in scorers.items():
-            if name not in self._available():
-                raise UserError(f"The index has no scorer {name!r}. It has: {', '.join(self._available())}.")
+            if name not in self._available_scorers():
+                raise UserError(f"The index has no scorer {name!r}. It has: {', '.join(self._available_scorers())}.")
             if not (math.isfinite(weight) and weight > 0):
                 raise UserError(f"The weight of {name} is {weight}. Give a number above 0.")
         return dict(scorers)
 
     def _default_scorers(self) -> dict[str, float]:
-        scorers = {name: 1.0 for name in self._available() if name not in ("names", "rank-bm25")}
+        """All that the index has, but for the two that are variants of others."""
+        scorers = {name: 1.0 for name in self._available_scorers() if name not in ("names", "rank-bm25")}
         if "psq" in scorers and self._route != "document":
-            scorers |= dict.fromkeys(scorers.keys() & {"dense", "late"}, _BESIDE_PSQ)
+            scorers |= dict.fromkeys(scorers.keys() & {"dense", "late"}, _WEIGHT_BESIDE_PSQ)
         return scorers
-
-    def _model(self, kind: str) -> Any:
-        return self._load_model(kind, *self._models[kind] or recorded_model(self.manifest["models"][kind]))
-
-    @cached_property
-    def _bm25(self) -> Bm25:
-        return Bm25(self._folder / "bm25", self._language, self._read)
-
-    @cached_property
-    def _dense(self) -> Dense:
-        return Dense(self._folder / "dense", self._spans, self._model("dense"))
-
-    @cached_property
-    def _late(self) -> Late:
-        return Late(self._folder / "late", self._spans, self._model("late"))
-
-    @cached_property
-    def _reranker(self) -> Reranker:
-        return Reranker(self._spans, self._model("rerank"), self._span_text)
 
     def load(self) -> None:
         """Load the scorers' models now. Otherwise the first query waits for them."""
-        for name, scorer in (("dense", "_dense"), ("late", "_late"), ("rerank", "_reranker")):
-            if name in self.scorers:
-                getattr(self, scorer)
+        for name in sorted(self._models.keys() & self.scorers.keys()):
+            self._scorer(name)
 
-    def _passages_as_read(self, document: int) -> list[str]:
-        text = self._shelf.text(document)
-        return [own.translation for own in text.passages] if self._route == "document" else text.plain(self._language)
+    def _read_indexed_texts(self, number: int) -> list[str]:
+        """A document's passages as BM25 and the models read them. `_indexed_texts` caches this."""
+        document = self._store.document(number)
+        return document.translations() if self._route == "document" else document.plain_texts(self._language)
 
     def _span_text(self, span: int) -> str:
-        document = int(np.searchsorted(self._spans.firsts, span, "right")) - 1
-        start, end = self._spans.starts[span : span + 2] - self._shelf.starts[document]
-        return " ".join(filter(None, self._read(document)[start:end]))
+        document = int(np.searchsorted(self._spans.first_spans, span, "right")) - 1
+        start, end = self._spans.starts[span : span + 2] - self._store.starts[document]
+        return " ".join(filter(None, self._indexed_texts(document)[start:end]))
 
     def _scorers_for(self, query: str) -> dict[str, float]:
-        """An Indic query is found by its sound, whichever way English ones are."""
-        if self._is_chosen or self.scorers.keys() == {"psq"} or not is_indic(query):
+        """The scorers and weights for one query. By default an Indic query goes by its sound, whatever the route."""
+        if self._user_chose_scorers or self.scorers.keys() == {"psq"} or not is_indic(query):
             return self.scorers
-        kept = {"psq"} if self._route == "document" else {"psq", "dense", "late"}
-        scorers = {name: 1.0 if name == "psq" else _BESIDE_PSQ for name in self.scorers if name in kept}
+        suitable = {"psq"} if self._route == "document" else {"psq", "dense", "late"}
+        scorers = {name: 1.0 if name == "psq" else _WEIGHT_BESIDE_PSQ for name in self.scorers if name in suitable}
         return scorers if "psq" in scorers else scorers | {"names": 1.0}
 
-    def _as_asked(self, query: str, translation: str | None) -> str:
-        """What BM25 and the models are asked."""
+    def _route_query(self, query: str, translation: str | None) -> str:
+        """The query as BM25 and the models get it: on the query route, an English one is translated."""
         if self._route != "query" or is_indic(query):
             return query
         if translation:
@@ -165,32 +155,32 @@ class Index:
             raise UserError("The index is for translated queries. Give --translator, or --translations.")
         return self._translate(query)
 
-    def _scores(self, query: str, translation: str | None) -> tuple[Scores, Terms | None]:
+    def _score(self, query: str, translation: str | None) -> tuple[Scores, QueryTerms | None]:
+        """Run the scorers, fuse them and rerank. Also returns the query's terms, if a lexical scorer made them."""
         if len(query) > MAX_QUERY_CHARACTERS:
             raise QueryError(f"The query is over the limit of {MAX_QUERY_CHARACTERS:,} characters.")
         if not split_words(query):
             raise QueryError("The query is empty. Give a question, a name or a line of the text.")
-        scorers, parts, terms = self._scorers_for(query), {}, None
-        asked = self._as_asked(query, translation) if scorers.keys() - {"psq", "names"} else query
-        for name in scorers:
+        weights = self._scorers_for(query)
+        routed_query = self._route_query(query, translation) if weights.keys() - {"psq", "names"} else query
+        parts, terms = {}, None
+        for name in weights:
             if name in ("psq", "names"):
                 parts[name] = self._lexical.scores(terms := self._lexical.terms(query, translate=name == "psq"))
-            elif name in ("bm25", "rank-bm25"):
-                parts[name] = self._bm25.scores(asked, by_rank_bm25=name != "bm25")
-            elif name != "rerank":
-                parts[name] = (self._dense if name == "dense" else self._late).scores(asked)
-        scores = fused(list(parts.values()), [scorers[name] for name in parts]) if parts else None
-        if scores is None or "rerank" in scorers:
-            scores = self._reranker.reranked(asked, scores) if scores else self._reranker.scores(asked)
+            elif name != "rerank" or len(weights) == 1:
+                parts[name] = self._scorer(name).scores(routed_query)
+        scores = fuse(list(parts.values()), [weights[name] for name in parts])
+        if "rerank" in weights and len(weights) > 1:
+            scores = cast(neural.Reranker, self._scorer("rerank")).rerank(routed_query, scores)
         if scores.documents.max() == -np.inf:
             raise QueryError("No word of the query is known to the index. Try other words, or another spelling.")
         return scores, terms
 
     def rank(self, query: str, top: int = 100, *, translation: str | None = None) -> list[tuple[str, float]]:
-        """The ids and scores of the best documents. `translation` is the query's, for the query route."""
-        documents, ids = self._scores(query, translation)[0].documents, self._shelf.ids
-        best = best_first(documents, top)
-        return list(zip([ids[own] for own in best.tolist()], documents[best].tolist(), strict=True))
+        """The ids and scores of the best documents, best first. `translation` is the query's, for the query route."""
+        scores, _ = self._score(query, translation)
+        best, ids = best_first(scores.documents, top), self.ids
+        return list(zip([ids[number] for number in best.tolist()], scores.documents[best].tolist(), strict=True))
 
     def search(
         self,
@@ -202,30 +192,19 @@ class Index:
         devanagari: bool = False,
         translation: str | None = None,
     ) -> list[Hit]:
-        """The best documents, each with its best verses, best first. They are as written, unless a script is asked."""
-        written = in_iast if iast else in_devanagari if devanagari else None
-        scores, terms = self._scores(query, translation)
-        asked = self._as_asked(query, translation) if terms is None else query
-        terms, english, hits = terms or self._lexical.terms(asked, translate=True), stems(query), []
-        for document in best_first(scores.documents, top).tolist():
-            text, first = self._shelf.text(document), int(self._shelf.starts[document])
-            # A verse also scores by its neighbours, so of the best few, those with more of the words go first.
-            places = best_first(scores.passages(document), verses + 2).tolist()
-            found = [self._verse(text, first, place, terms, english, written) for place in places]
-            best = [verse for count, verse in sorted(found, key=lambda own: -own[0]) if count] or [found[0][1]]
-            hits.append(Hit(text.id, text.title, float(scores.documents[document]), best[:verses]))
-        return hits
+        """The best documents, each with up to `verses` of its best verses, best first.
 
-    def _verse(
-        self, text: Text, first: int, place: int, terms: Terms, english: list[str], written: _Script | None
-    ) -> tuple[int, Verse]:
-        """With how many of the query's terms it has."""
-        passage = text.passages[place]
-        scheme = text.scheme_of(passage) if (sanskrit := self._language == "sa") else None
-        shown = written(passage.text, scheme) if written else passage.text
-        words = written_words(shown)
-        matching = matching_words(passage.text, scheme, first + place, terms, self._lexical, sanskrit)
-        marks = [words[own] for own in sorted(set().union(*matching)) if own < len(words)]
-        marks, in_translation = marks or matching_stems(shown, english), matching_stems(passage.translation, english)
-        count = len(matching) + len(set(english).intersection(stems(f"{shown} {passage.translation}")))
-        return count, Verse(passage.reference, shown, marks, passage.translation, in_translation)
+        Verses are shown as they are written, unless `iast` or `devanagari` is set. Raises `QueryError` if the query is
+        empty or too long, or if nothing matches it.
+        """
+        scores, terms = self._score(query, translation)
+        terms = terms or self._lexical.terms(self._route_query(query, translation), translate=True)
+        transliterate = in_iast if iast else in_devanagari if devanagari else None
+        highlighter = Highlighter(self._lexical, terms, stems(query), self._language == "sa", transliterate)
+        hits = []
+        for number in best_first(scores.documents, top).tolist():
+            document = self._store.document(number)
+            candidates = best_first(scores.passages(number), verses + _SPARE_VERSES).tolist()
+            best_verses = highlighter.best_verses(document, int(self._store.starts[number]), candidates)
+            hits.append(Hit(document.id, document.title, float(scores.documents[number]), best_verses[:verses]))
+        return hits

@@ -1,51 +1,54 @@
-"""A lexicon: for each English stem, how often each run of letters gives rise to it."""
+"""A stored lexicon: for each term (an English stem), its rate for each gram of Indic letters.
+
+A rate is how many uses of the term one occurrence of the gram is expected to add to a translation. The rates are a
+sparse matrix in compressed form: term `t` has `rates[starts[t]:starts[t + 1]]`, for the grams that the same slice of
+`columns` numbers.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sandarbha.files.location import Location
-from sandarbha.files.result_folders import read_manifest, read_parquet
-from sandarbha.retrieval.array_store import local_version, open_arrays
-from sandarbha.retrieval.lexicon.ngrams import known_grams
+from sandarbha.files.result_folders import read_parquet
+from sandarbha.retrieval.arrays import Floats, SparseMatrix, open_arrays
+from sandarbha.retrieval.lexicon.ngrams import look_up_grams
 
-LEXICON_KIND = "lexicon"
-LEXICON_FORMAT = 1
-TERMS = "terms.parquet"
+LEXICON_KIND, LEXICON_FORMAT = "lexicon", 1
+TERMS_FILE = "terms.parquet"
 
 
 class Lexicon:
+    """A lexicon opened from a local folder. Terms are referred to by their numbers."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        terms = read_parquet(Location.of(folder / TERMS))
-        self.rows = {term: row for row, term in enumerate(terms["term"].to_pylist())}
-        self.uses: list[int] = terms["uses"].to_pylist()
-        self.capitalised: list[int] = terms["capitalised"].to_pylist()  # of the uses, inside a sentence
-        self.grams, self._starts, self._columns, self._rates = open_arrays(
-            folder, "grams", "starts", "columns", "rates"
-        )
+        terms = read_parquet(Location.of(folder / TERMS_FILE))
+        self.term_numbers = {term: number for number, term in enumerate(terms["term"].to_pylist())}
+        self.uses: list[int] = terms["uses"].to_pylist()  # how often each term occurred in training
+        self.capitalised: list[int] = terms["capitalised"].to_pylist()  # its uses with a capital inside a sentence
+        self.grams, self._rates = open_arrays(folder, "grams", "rates")
+        self._starts, self._columns = open_arrays(folder, "starts", "columns")
 
-    def by_gram(self) -> Any:
-        """A sparse matrix with a row for each gram, and a column for each term."""
+    def rate_matrix(self) -> SparseMatrix:
+        """All the rates, with a row for each gram and a column for each term."""
         from scipy.sparse import csc_array
 
         arrays = (self._rates.astype(np.float32), self._columns, self._starts)
-        return csc_array(arrays, shape=(len(self.grams), len(self.rows))).tocsr()
+        return csc_array(arrays, shape=(len(self.grams), len(self.term_numbers))).tocsr()
 
-    def evidence(self, rows: Sequence[int], key: str) -> NDArray[np.float64]:
-        """For each term, how much of its expected count comes from around each character of `key`."""
-        grams, places = known_grams([key], self.grams)
-        grams, counts = grams.astype(self._columns.dtype), np.zeros((len(rows), len(key) + 2))
-        for place, row in enumerate(rows):
-            own = slice(*self._starts[row : row + 2].tolist())
-            found = np.minimum((columns := self._columns[own]).searchsorted(grams), len(columns) - 1)
-            counts[place] = np.bincount(places, self._rates[own][found] * (columns[found] == grams), len(key) + 2)
+    def counts_by_letter(self, terms: Sequence[int], key: str) -> Floats:
+        """Each term's expected count in `key`, with a row for each term and a column for each letter.
+
+        A gram's rate is credited to the letter at its middle. This shows which Indic word a term translates.
+        """
+        grams, middles = look_up_grams([key], self.grams)
+        grams = grams.astype(self._columns.dtype)
+        counts = np.zeros((len(terms), len(key) + 2))  # the key is padded with a space at each end
+        for row, term in enumerate(terms):
+            start, end = self._starts[term : term + 2].tolist()
+            columns, rates = self._columns[start:end], self._rates[start:end]
+            nearest = np.minimum(columns.searchsorted(grams), len(columns) - 1)
+            counts[row] = np.bincount(middles, rates[nearest] * (columns[nearest] == grams), len(key) + 2)
         return counts[:, 1:-1]
-
-
-def open_lexicon(folder: Location) -> tuple[Lexicon, dict[str, Any]]:
-    manifest = read_manifest(folder, LEXICON_KIND, LEXICON_FORMAT)
-    return Lexicon(local_version(folder, manifest)), manifest

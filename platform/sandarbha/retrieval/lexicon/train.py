@@ -1,29 +1,33 @@
-"""Learning a lexicon from parallel text.
+"""Learn a lexicon from parallel text.
 
-The count of an English stem in a translation is taken to be Poisson, with a rate that is the sum of its rates for
-the grams of the source. Unlike IBM Model 1, this lets one gram stand for several words, and fits each stem alone.
+The count of a term (an English stem) in a translation is modelled as Poisson. Its mean is a small constant, plus the
+sum of the term's rates for the grams of the Indic source. Expectation maximisation fits the rates. Each round shares
+every use of the term among the grams of its row, in proportion to their rates, and then sets
+
+    rate(gram) = uses credited to the gram / (occurrences of the gram + damping)
+
+Unlike IBM Model 1, this lets one gram stand for several words, and fits each term on its own.
 """
 
 import hashlib
-import logging
-import os
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from os import PathLike, fspath
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import regex
-from numpy.typing import NDArray
 
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location, without_credentials
 from sandarbha.files.parallel import read_parallel
 from sandarbha.files.result_folders import claim_folder, parquet_bytes
-from sandarbha.retrieval.array_store import new_version, save_arrays
-from sandarbha.retrieval.collection.schemes import common_scheme
-from sandarbha.retrieval.lexicon.ngrams import GRAM_LENGTHS, gram_counts, packed_grams
-from sandarbha.retrieval.lexicon.table import LEXICON_FORMAT, LEXICON_KIND, TERMS
+from sandarbha.retrieval.arrays import Floats, Integers, SparseMatrix, chunks, save_arrays, start_offsets
+from sandarbha.retrieval.collection import documents, schemes
+from sandarbha.retrieval.lexicon.ngrams import GRAM_LENGTHS, Grams, count_grams, extract_grams
+from sandarbha.retrieval.lexicon.table import LEXICON_FORMAT, LEXICON_KIND, TERMS_FILE
+from sandarbha.retrieval.versions import Manifest, new_version
 from sandarbha.runtime.progress import progress_bars
 from sandarbha.text.english import stem, stems
 from sandarbha.text.languages import get_language, sort_language_codes
@@ -31,26 +35,30 @@ from sandarbha.text.phonetic_keys import phonetic_key
 from sandarbha.text.romanisation import Scheme, from_roman, is_roman
 from sandarbha.text.scripts import BLOCKS
 
-log = logging.getLogger(__name__)
-
 MAX_PAIR_CHARACTERS = 50_000
-_ROUNDS = 3
-_DAMPING = 50  # rows without the stem that each gram is taken to have, beyond those seen
-_UNEXPLAINED = 0.2  # of a stem's uses, which no gram has to account for
-_LEAST_USES = {1: 0.002, 2: 0.02}  # that a gram must account for to be kept, with few pairs and with many
-_MANY_PAIRS = 5000  # from here on, what is seen only once is noise
-_CHUNK_ROWS = 20_000
-_CAPITALISED = regex.compile(r"(?<=[\p{L},] )\p{Lu}[\p{L}\p{M}]*")
+_EM_ROUNDS = 3
+# Each gram is taken to occur in extra rows that lack the term, so that a rare gram cannot get a high rate by luck:
+# one row for so many pairs, up to a limit.
+_PAIRS_PER_DAMPING_ROW, _MAX_DAMPING_ROWS = 100, 50
+_UNEXPLAINED_SHARE = 0.2  # of a term's uses, which no gram has to account for
+_LARGE_DATA_PAIRS = 5000  # from here on, what is seen only once is noise
+_CHUNK_ROWS = 20_000  # bounds the memory that counting grams takes
+_CAPITALISED_IN_SENTENCE = regex.compile(r"(?<=[\p{L},] )\p{Lu}[\p{L}\p{M}]*")
 
 
-class _Pairs(NamedTuple):
-    language: str
-    sources: list[str]
-    english: list[str]
-    left_out: Counter[str]
+class _Minimums(NamedTuple):
+    """What it takes to be kept in the lexicon."""
+
+    gram_occurrences: int
+    uses: int  # of a term, and also the rows that a term and a gram share
+    credited_uses: float  # of a term, that a gram accounts for after fitting
 
 
-def _read_pairs(source: str, language: str | None) -> _Pairs:
+_SMALL_DATA_MINIMUMS, _LARGE_DATA_MINIMUMS = _Minimums(1, 1, 0.002), _Minimums(3, 2, 0.02)
+
+
+def _read_pairs(source: str, language: str | None) -> tuple[str, list[tuple[str, str]], Counter[str]]:
+    """Return the Indic language, its (Indic, English) train pairs, and how many rows were left out for each reason."""
     left_out: Counter[str] = Counter()
     by_language: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for row in read_parallel(source):
@@ -62,108 +70,98 @@ def _read_pairs(source: str, language: str | None) -> _Pairs:
             left_out[f"over {MAX_PAIR_CHARACTERS:,} characters"] += 1
         else:
             for code in row.texts.keys() - {"en"}:
-                sentences = [own for own in row.sentence_pairs if code in own and "en" in own]
-                by_language[code] += [(own[code], own["en"]) for own in sentences or [row.texts]]
+                sentences = [pair for pair in row.sentence_pairs if code in pair and "en" in pair]
+                by_language[code] += [(pair[code], pair["en"]) for pair in sentences or [row.texts]]
     codes = [code for code in sort_language_codes(by_language) if get_language(code).script in BLOCKS]
+    source_name = without_credentials(source)
     if not codes or (language and language not in codes):
-        wanted = get_language(language).name if language else "an Indic language"
-        raise UserError(
-            f"{without_credentials(source)}: has no train rows in English and {wanted}. Name its columns en, sa."
-        )
+        language_name = get_language(language).name if language else "an Indic language"
+        raise UserError(f"{source_name}: has no train rows in English and {language_name}. Name its columns en, sa.")
     if len(codes) > 1 and not language:
-        raise UserError(f"{without_credentials(source)}: has {', '.join(codes)}. Choose one with --language.")
-    sources, english = zip(*by_language[language or codes[0]], strict=True)
-    return _Pairs(language or codes[0], list(sources), list(english), left_out)
+        raise UserError(f"{source_name}: has {', '.join(codes)}. Choose one with --language.")
+    return language or codes[0], by_language[language or codes[0]], left_out
 
 
-def _chunks(keys: Sequence[str]) -> Iterator[Sequence[str]]:
-    return (keys[start : start + _CHUNK_ROWS] for start in range(0, len(keys), _CHUNK_ROWS))
+def _frequent_grams(keys: Sequence[str], min_occurrences: int) -> Grams:
+    """The grams that occur often enough in the keys, sorted."""
+    by_chunk = (np.unique(extract_grams(chunk)[0], return_counts=True) for chunk in chunks(keys, _CHUNK_ROWS))
+    repeated_grams, counts = map(np.concatenate, zip(*by_chunk, strict=True))
+    grams, indices = np.unique(repeated_grams, return_inverse=True)
+    return np.asarray(grams[np.bincount(indices, counts) >= min_occurrences])
 
 
-def _vocabulary(keys: Sequence[str], least: int) -> NDArray[np.uint64]:
-    found = [np.unique(packed_grams(chunk)[0], return_counts=True) for chunk in _chunks(keys)]
-    grams, places = np.unique(np.concatenate([grams for grams, _ in found]), return_inverse=True)
-    return np.asarray(grams[np.bincount(places, np.concatenate([counts for _, counts in found])) >= least])
-
-
-def _uses(english: Sequence[str]) -> tuple[dict[str, list[int]], Counter[str]]:
-    """The rows that use each stem, and how many of the uses have a capital inside a sentence."""
+def _find_uses(english: Sequence[str]) -> tuple[dict[str, list[int]], Counter[str]]:
+    """For each term, the row of each of its uses, and how many of those have a capital inside a sentence."""
     rows: dict[str, list[int]] = defaultdict(list)
     capitalised: Counter[str] = Counter()
     for row, text in enumerate(english):
         for term in stems(text):
             rows[term].append(row)
-        capitalised.update(map(stem, _CAPITALISED.findall(text)))
+        capitalised.update(map(stem, _CAPITALISED_IN_SENTENCE.findall(text)))
     return rows, capitalised
 
 
-class _Fit:
-    def __init__(self, counts: Any, least: int) -> None:
-        self._counts, self._least = counts, least
-        self._exposure = np.asarray(counts.sum(axis=0)) + min(_DAMPING, counts.shape[0] / 100)
+def _fit_term(uses: list[int], counts: SparseMatrix, exposure: Floats, minimums: _Minimums) -> tuple[Integers, Floats]:
+    """Fit one term, given the row of each of its uses. Returns the grams that it keeps, and its rate for each.
 
-    def rates(self, uses: list[int]) -> tuple[NDArray[Any], NDArray[Any]]:
-        """A stem's grams, and its rate for each, by expectation maximisation."""
-        from scipy.sparse import csr_array
+    `counts` has the grams of every row. `exposure` is each gram's total count plus the damping.
+    """
+    from scipy.sparse import csr_array
 
-        rows, times = np.unique(uses, return_counts=True)
-        seen = self._counts[rows]
-        grams, columns, together = np.unique(seen.indices, return_inverse=True, return_counts=True)
-        seen = csr_array((seen.data, columns, seen.indptr), shape=(len(rows), len(grams)))
-        exposure = self._exposure[grams]
-        rates = together * (together >= self._least) / exposure
-        unexplained = _UNEXPLAINED * len(uses) / self._counts.shape[0]
-        for _ in range(_ROUNDS):
-            rates *= (times / (unexplained + seen @ rates)) @ seen / exposure
-        is_kept = rates * exposure > _LEAST_USES[self._least]
-        return grams[is_kept], rates[is_kept].astype(np.float16)
+    rows, uses_by_row = np.unique(uses, return_counts=True)
+    unexplained_rate = _UNEXPLAINED_SHARE * len(uses) / counts.shape[0]
+    # Only the rows that use the term, and the grams in those rows, take part.
+    counts = counts[rows]
+    grams, columns, shared_rows = np.unique(counts.indices, return_inverse=True, return_counts=True)
+    counts, exposure = csr_array((counts.data, columns, counts.indptr), shape=(len(rows), len(grams))), exposure[grams]
+    rates = np.where(shared_rows >= minimums.uses, shared_rows, 0) / exposure
+    for _ in range(_EM_ROUNDS):
+        rates *= (uses_by_row / (unexplained_rate + counts @ rates)) @ counts / exposure
+    is_kept = rates * exposure > minimums.credited_uses
+    return grams[is_kept], rates[is_kept].astype(np.float16)
 
 
 def train_lexicon(
-    pairs: str | os.PathLike[str],
-    out: str | os.PathLike[str],
-    *,
-    language: str | None = None,
-    scheme: Scheme | None = None,
-) -> dict[str, Any]:
-    """Learn from English beside one Indic language, in any form of parallel text. Returns the manifest."""
-    from scipy.sparse import vstack
+    pairs: str | PathLike[str], out: str | PathLike[str], *, language: str | None = None, scheme: Scheme | None = None
+) -> Manifest:
+    """Learn a lexicon from English beside one Indic language, and write it to the folder `out`. Returns its manifest.
 
-    source, folder = os.fspath(pairs), Location.of(out)
-    code, sources, english, left_out = _read_pairs(source, language and get_language(language).code)
-    if code == "sa" and (roman := [text for text in sources if is_roman(text)]):
-        scheme = scheme or common_scheme(" ".join(roman[:100]), without_credentials(source))
-        sources = [from_roman(text, scheme) if is_roman(text) else text for text in sources]
-    keys = [phonetic_key(text, code == "sa") for text in sources]
-    least = 2 if len(keys) >= _MANY_PAIRS else 1
-    vocabulary, (uses, capitalised) = _vocabulary(keys, 2 * least - 1), _uses(english)
+    `pairs` is any form of parallel text, of which only the train rows are used. `language` chooses among several
+    Indic languages, and `scheme` names that of romanised Sanskrit.
+    """
+    source_name, folder = without_credentials(fspath(pairs)), Location.of(out)
+    language, rows, left_out = _read_pairs(fspath(pairs), language and get_language(language).code)
+    indic, english = map(list, zip(*rows, strict=True))
+    if language == "sa" and (romanised := [text for text in indic if is_roman(text)]):
+        scheme = scheme or schemes.detect_scheme(" ".join(romanised[: documents.SAMPLE_SIZE]), source_name)
+        indic = [from_roman(text, scheme) if is_roman(text) else text for text in indic]
+    keys = [phonetic_key(text, language == "sa") for text in indic]
+    minimums = _LARGE_DATA_MINIMUMS if len(keys) >= _LARGE_DATA_PAIRS else _SMALL_DATA_MINIMUMS
+    vocabulary = _frequent_grams(keys, minimums.gram_occurrences)
+    uses, capitalised = _find_uses(english)
     if not (len(vocabulary) and uses):
-        raise UserError(
-            f"{without_credentials(source)}: has no words in one language. Check that the columns are not swapped."
-        )
+        raise UserError(f"{source_name}: has no words in one language. Check that the columns are not swapped.")
     with claim_folder(folder, LEXICON_KIND), progress_bars() as progress:
-        fit = _Fit(vstack([gram_counts(chunk, vocabulary) for chunk in _chunks(keys)], format="csr"), least)
-        wanted = sorted(term for term, rows in uses.items() if len(rows) >= least)
-        fitted = ((term, fit.rates(uses[term])) for term in progress.track(wanted, description="Learning words"))
-        table = {term: own for term, own in fitted if len(own[0])}
-        grams, columns = np.unique(np.concatenate([own[0] for own in table.values()]), return_inverse=True)
+        counts = count_grams(keys, vocabulary, _CHUNK_ROWS)
+        exposure = np.asarray(counts.sum(axis=0)) + min(_MAX_DAMPING_ROWS, len(keys) / _PAIRS_PER_DAMPING_ROW)
+        candidates = sorted(term for term in uses if len(uses[term]) >= minimums.uses)
+        tracked = progress.track(candidates, description="Learning words")
+        fits = {term: _fit_term(uses[term], counts, exposure, minimums) for term in tracked}
+        terms = [term for term, (grams, _) in fits.items() if len(grams)]
+        term_grams, term_rates = zip(*(fits[term] for term in terms), strict=True)
+        used_grams, columns = np.unique(np.concatenate(term_grams), return_inverse=True)
         manifest = {
             "kind": LEXICON_KIND,
             "format_version": LEXICON_FORMAT,
-            "language": code,
-            "config": {"gram_lengths": GRAM_LENGTHS, "rounds": _ROUNDS, "damping": _DAMPING},
-            "inputs": {without_credentials(source): hashlib.sha256("\n".join(keys + english).encode()).hexdigest()},
-            "counts": {"pairs": len(keys), "terms": len(table), "grams": len(grams), "entries": len(columns)},
+            "language": language,
+            "config": {"gram_lengths": GRAM_LENGTHS, "rounds": _EM_ROUNDS, "damping": _MAX_DAMPING_ROWS},
+            "inputs": {source_name: hashlib.sha256("\n".join(keys + english).encode()).hexdigest()},
+            "counts": {"pairs": len(keys), "terms": len(terms), "grams": len(used_grams), "entries": len(columns)},
             "left_out": dict(left_out),
         }
         with new_version(folder, manifest) as local:
-            save_arrays(
-                local,
-                grams=vocabulary[grams],
-                starts=np.cumsum([0, *(len(own[0]) for own in table.values())]),
-                columns=columns.astype(np.int32),
-                rates=np.concatenate([own[1] for own in table.values()]),
-            )
-            terms = [{"term": own, "uses": len(uses[own]), "capitalised": capitalised[own]} for own in table]
-            (local / TERMS).write_bytes(parquet_bytes(pa.Table.from_pylist(terms)))
+            save_arrays(local, grams=vocabulary[used_grams], rates=np.concatenate(term_rates))
+            save_arrays(local, starts=start_offsets(term_grams), columns=columns.astype(np.int32))
+            records = [{"term": term, "uses": len(uses[term]), "capitalised": capitalised[term]} for term in terms]
+            (local / TERMS_FILE).write_bytes(parquet_bytes(pa.Table.from_pylist(records)))
     return manifest

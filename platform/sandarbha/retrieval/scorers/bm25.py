@@ -1,71 +1,91 @@
-"""BM25 over whole documents: English by its stems, and Indic text by runs of five letters."""
+"""BM25 over whole documents, in Lucene's variant, as the bm25s library computes it.
 
-from collections.abc import Callable, Sequence
-from functools import cached_property
+Each query term that occurs `tf` times in a document, and in `n` of the `N` documents, adds
+
+    log(1 + (N - n + 0.5) / (n + 0.5)) * tf / (tf + K1 * (1 - B + B * length / mean length))
+
+English terms are stems. Indic terms are letter n-grams of the phonetic key, because sandhi hides words.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from sandarbha.retrieval.scorers.fusion import Scores
+from sandarbha.retrieval.arrays import Floats
+from sandarbha.retrieval.scorers.fusion import Scores, best_first
 from sandarbha.text.english import stems
 from sandarbha.text.phonetic_keys import phonetic_key
 
-K1, B = 1.5, 0.75  # rank-bm25's
-_GRAM = 5
+K1, B = 1.5, 0.75  # the defaults of the rank-bm25 library
+_GRAM_LETTERS = 5
 
 
 def bm25_terms(text: str, language: str) -> list[str]:
-    terms = [term for term in stems(text) if term[0] < "\u0900" or term[0] > "\u0d7f"]
-    key = "" if text.isascii() else f" {phonetic_key(text, language == 'sa')} "
-    short = [f"_{key}"] if 2 < len(key) < _GRAM else []
-    return terms + short + [f"_{key[start : start + _GRAM]}" for start in range(len(key) - _GRAM + 1)]
+    """The terms of a text, with repeats. An underscore sets the n-grams apart from the stems."""
+    terms = [term for term in stems(text) if not "\u0900" <= term[0] <= "\u0d7f"]  # Devanagari to Malayalam
+    if text.isascii() or not (key := phonetic_key(text, language == "sa")):
+        return terms
+    starts = range(max(1, len(padded := f" {key} ") - _GRAM_LETTERS + 1))  # a shorter key is one term
+    return terms + [f"_{padded[start : start + _GRAM_LETTERS]}" for start in starts]
 
 
-def _terms(passages: Sequence[str], language: str) -> list[str]:
+def _document_terms(passages: Sequence[str], language: str) -> list[str]:
+    """The terms of all of a document's passages. One that has none gets a term that no query has."""
     return [term for passage in passages for term in bm25_terms(passage, language)] or [""]
 
 
-def bm25_engine(documents: Sequence[Sequence[str]], language: str) -> Any:
-    import bm25s
+class Bm25Index:
+    """An index in memory, built from each document's passages. `engine.save` writes what `Bm25Scorer` opens."""
 
-    numbers: dict[str, int] = {}
-    ids = [[numbers.setdefault(term, len(numbers)) for term in _terms(own, language)] for own in documents]
-    engine = bm25s.BM25(k1=K1, b=B, method="lucene")
-    engine.index((ids, numbers), show_progress=False)
-    return engine
-
-
-def write_bm25(folder: Path, documents: Sequence[Sequence[str]], language: str) -> None:
-    bm25_engine(documents, language).save(str(folder), show_progress=False)
-
-
-class Bm25:
-    """`passages` gives a document's, in the language that was indexed."""
-
-    def __init__(self, folder: Path, language: str, passages: Callable[[int], list[str]]) -> None:
+    def __init__(self, documents: Sequence[Sequence[str]], language: str) -> None:
         import bm25s
 
+        vocabulary: dict[str, int] = {}
+        by_document = (_document_terms(passages, language) for passages in documents)
+        term_ids = [[vocabulary.setdefault(term, len(vocabulary)) for term in terms] for terms in by_document]
+        self.engine = bm25s.BM25(k1=K1, b=B, method="lucene")
+        self.engine.index((term_ids, vocabulary), show_progress=False)
+
+    def best_documents(self, terms: Iterable[str], count: int) -> list[int]:
+        """The numbers of the best documents that have any of the terms, best first."""
+        indexed_terms = [term for term in terms if term in self.engine.vocab_dict]
+        scores = self.engine.get_scores(indexed_terms) if indexed_terms else np.zeros(0)
+        return [document for document in best_first(scores, count).tolist() if scores[document] > 0]
+
+
+class Bm25Scorer:
+    """Scores with a saved index. `passages` gives a document's passages, in the language that was indexed.
+
+    With `okapi`, the scores are those of rank-bm25's BM25Okapi, whose index is built in memory.
+    """
+
+    def __init__(self, folder: Path, language: str, passages: Callable[[int], list[str]], okapi: bool) -> None:
+        import bm25s
+
+        self._language, self._passages = language, passages
         self._engine = bm25s.BM25.load(str(folder), mmap=True, show_progress=False)
-        self._language, self._passages, self._count = language, passages, self._engine.scores["num_docs"]
+        self._document_count = self._engine.scores["num_docs"]
+        self._okapi = None
+        if okapi:
+            from rank_bm25 import BM25Okapi
 
-    @cached_property
-    def _okapi(self) -> Any:
-        from rank_bm25 import BM25Okapi
+            documents = map(passages, range(self._document_count))
+            self._okapi = BM25Okapi([_document_terms(document, language) for document in documents], k1=K1, b=B)
 
-        return BM25Okapi([_terms(self._passages(own), self._language) for own in range(self._count)], k1=K1, b=B)
+    def _idf(self, term: str) -> float:
+        """Inverse document frequency: log(1 + N / n)."""
+        term_id, starts = self._engine.vocab_dict[term], self._engine.scores["indptr"]
+        return float(np.log1p(self._document_count / (starts[term_id + 1] - starts[term_id])))
 
-    def _rarity(self, term: str) -> float:
-        number, starts = self._engine.vocab_dict[term], self._engine.scores["indptr"]
-        return float(np.log1p(self._count / (starts[number + 1] - starts[number])))
-
-    def scores(self, query: str, by_rank_bm25: bool = False) -> Scores:
+    def scores(self, query: str) -> Scores:
+        """Score documents by BM25, and passages by the summed IDF of the query's terms that they have."""
         terms = [term for term in bm25_terms(query, self._language) if term in self._engine.vocab_dict]
-        documents = self._engine.get_scores(terms) if terms else np.zeros(self._count)
-        documents = np.where(documents > 0, self._okapi.get_scores(terms) if by_rank_bm25 else documents, -np.inf)
+        documents = self._engine.get_scores(terms) if terms else np.zeros(self._document_count)
+        documents = np.where(documents > 0, self._okapi.get_scores(terms) if self._okapi else documents, -np.inf)
 
-        def passages(document: int) -> Any:
-            shared = (set(terms).intersection(bm25_terms(own, self._language)) for own in self._passages(document))
-            return np.array([sum(map(self._rarity, own)) for own in shared], float)
+        def score_passages(document: int) -> Floats:
+            by_passage = (bm25_terms(passage, self._language) for passage in self._passages(document))
+            return np.array([sum(map(self._idf, set(terms).intersection(present))) for present in by_passage], float)
 
-        return Scores(documents, passages)
+        return Scores(documents, score_passages)

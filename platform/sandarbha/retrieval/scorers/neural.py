@@ -1,97 +1,117 @@
-"""Scoring spans with models: dense vectors in FAISS, ColBERT's late interaction, and a cross-encoder."""
+"""Score spans with neural models. A document scores as its best span.
+
+dense    A bi-encoder gives the query and each span one vector. The score is their inner product, and FAISS finds the
+         highest.
+late     ColBERT (Khattab and Zaharia, 2020) gives each token a vector. The score is MaxSim: the sum, over the query's
+         tokens, of the highest inner product with any token of the span.
+rerank   A cross-encoder reads the query and a span together. That is slow, so it reads only other scorers' best spans.
+"""
 
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sandarbha.errors import UserError
 from sandarbha.files.digest import digest
-from sandarbha.files.location import Location
-from sandarbha.models.cached_map import CachedMap, LazyCluster, TextFunction, text_batches
+from sandarbha.models.cached_map import CachedMap, TextFunction, text_batches
 from sandarbha.models.convert import prepare_encoder
 from sandarbha.models.hub import ModelRef
 from sandarbha.models.retrievers import CrossEncoderModel, DenseModel, LateInteractionModel, RetrieverConventions
-from sandarbha.retrieval.array_store import open_arrays, save_arrays
+from sandarbha.retrieval.arrays import Floats, Integers, open_arrays, save_arrays, start_offsets
 from sandarbha.retrieval.scorers.fusion import Scores, best_first
+from sandarbha.retrieval.workspace import Workspace
 
-MAX_EXACT_SPANS = 100_000
-MAX_LATE_CHARACTERS = 50_000_000
-MAX_CROSSED_SPANS = 20_000
-RERANKED_DOCUMENTS, RERANKED_SPANS = 20, 3
+MAX_EXACT_SPANS = 100_000  # with more, dense search is approximate by default
+MAX_LATE_CHARACTERS = 50_000_000  # in a collection, since ColBERT stores a vector for every token
+MAX_RERANK_ONLY_SPANS = 20_000  # for a cross-encoder that has no scorer before it
+RERANKED_DOCUMENTS, RERANKED_SPANS = 20, 3  # the best documents, and the best spans of each
 _NEAREST_SPANS = 2048  # the most that FAISS finds on a GPU
-_BATCH = (40_000, 256)  # characters and texts
-_BLOCK_SPANS = 2048
+_MIN_CLUSTER_SPANS = 40  # approximate search has 4 √n clusters, if each then has this many spans to learn from
+_MIN_PROBED_CLUSTERS, _CLUSTERS_PER_PROBE = 32, 8  # a query reads an eighth of the clusters, and at least 32
+_BATCH_CHARACTERS, _BATCH_SPANS = 40_000, 256  # the most in one task of embedding
+_MAX_SIM_BLOCK_SPANS = 2048  # bounds the memory of the token-by-token products
+_STORED_TYPES = {"dense": np.float32, "late": np.float16}
 _FAISS_FILE = "vectors.faiss"
 
 
-class Spans:
-    """Where the spans start among the passages, and which belong to each document."""
+class SpanLayout:
+    """How an index's spans lie over its passages and documents.
 
-    def __init__(self, starts: NDArray[Any], document_starts: NDArray[Any]) -> None:
+    `starts` has each span's first passage, and `document_starts` each document's. Both end with the passages' count.
+    """
+
+    def __init__(self, starts: Integers, document_starts: Integers) -> None:
         self.starts, self.count = starts, len(starts) - 1
-        self.firsts = np.searchsorted(starts, document_starts)
+        self.first_spans = np.searchsorted(starts, document_starts)  # of each document
 
-    def of(self, document: int) -> slice:
-        return slice(self.firsts[document], self.firsts[document + 1])
+    def of_document(self, document: int) -> slice:
+        """The numbers of a document's spans."""
+        return slice(self.first_spans[document], self.first_spans[document + 1])
 
-    def scores(self, of_spans: NDArray[Any]) -> Scores:
-        """A document scores as its best span."""
-        return Scores(
-            np.maximum.reduceat(of_spans, self.firsts[:-1]),
-            lambda document: np.repeat(of_spans[self.of(document)], np.diff(self.starts)[self.of(document)]),
-        )
+    def scores(self, span_scores: Floats, spans: Integers | slice = slice(None)) -> Scores:
+        """Give each document the score of its best span, and each passage that of its own.
 
+        If only some `spans` have scores, the others do not match.
+        """
+        scores = np.full(self.count, -np.inf, np.float32)
+        scores[spans] = span_scores
 
-def _embedder(model: ModelRef, own: RetrieverConventions, gpu: bool) -> TextFunction:
-    """Its values are a width, and then the vectors."""
-    network = DenseModel(model, own, gpu, 1) if own.kind == "dense" else LateInteractionModel(model, gpu, 1)
-    kind = np.float32 if own.kind == "dense" else np.float16
-    return lambda texts: [
-        np.append(each.shape[-1], each).astype(kind).tobytes() for each in network.vectors(texts, False)
-    ]
+        def score_passages(document: int) -> Floats:
+            return np.repeat(scores[self.of_document(document)], np.diff(self.starts)[self.of_document(document)])
+
+        return Scores(np.maximum.reduceat(scores, self.first_spans[:-1]), score_passages)
 
 
-def embedded(
-    texts: Sequence[str], model: ModelRef, own: RetrieverConventions, kept: Location, on: LazyCluster
-) -> list[NDArray[Any]]:
-    store = CachedMap(kept / digest(model.name, model.revision, own))
-    if missing := store.missing(texts):
-        if own.kind == "dense":
+def _load_embedder(model: ModelRef, conventions: RetrieverConventions, gpu: bool) -> TextFunction:
+    """A function from texts to their cache entries. An entry is the vectors' width and then the vectors, as bytes."""
+    is_dense, dtype = conventions.kind == "dense", _STORED_TYPES[conventions.kind]
+    encode = (DenseModel(model, conventions, gpu, 1) if is_dense else LateInteractionModel(model, gpu, 1)).vectors
+    return lambda texts: [np.append(array.shape[-1], array).astype(dtype).tobytes() for array in encode(texts, False)]
+
+
+def embed_spans(texts: list[str], model: ModelRef, conventions: RetrieverConventions, work: Workspace) -> list[Floats]:
+    """A matrix for each span, with one row or, for ColBERT, one for each token. Each is computed only once."""
+    cache = CachedMap(work.caches / "vectors" / digest(model.name, model.revision, conventions))
+    if missing := cache.missing(texts):
+        if conventions.kind == "dense":
             prepare_encoder(model)
-        load = partial(_embedder, model, own, on.stages.gpus > 0)
-        store.make("Embedding", on.stages, model.source, load, list(text_batches(missing, *_BATCH)))
-    values = (np.frombuffer(value, np.float32 if own.kind == "dense" else np.float16) for value in store.read(texts))
-    return [value[1:].reshape(-1, int(value[0])) for value in values]
+        load = partial(_load_embedder, model, conventions, work.cluster.stages.gpus > 0)
+        batches = list(text_batches(missing, _BATCH_CHARACTERS, _BATCH_SPANS))
+        cache.make("Embedding", work.cluster.stages, model.source, load, batches)
+    entries = (np.frombuffer(entry, _STORED_TYPES[conventions.kind]) for entry in cache.read(texts))
+    return [entry[1:].reshape(-1, int(entry[0])) for entry in entries]
 
 
-def write_dense(folder: Path, vectors: Sequence[NDArray[Any]], approximate: bool | None) -> None:
+def write_dense(folder: Path, vectors: Sequence[Floats], approximate: bool | None) -> None:
+    """Write a FAISS index. An approximate one clusters the vectors, and stores each of their numbers in one byte."""
     import faiss
 
     matrix = np.concatenate(vectors)
     approximate = len(matrix) > MAX_EXACT_SPANS if approximate is None else approximate
-    lists = max(1, min(4 * math.isqrt(len(matrix)), len(matrix) // 40))
-    kind = f"IVF{lists},SQ8" if approximate else "Flat"
-    index: Any = faiss.index_factory(matrix.shape[1], kind, faiss.METRIC_INNER_PRODUCT)
-    if approximate:
-        index.cp.min_points_per_centroid = 1
+    clusters = max(1, min(4 * math.isqrt(len(matrix)), len(matrix) // _MIN_CLUSTER_SPANS))
+    description = f"IVF{clusters},SQ8" if approximate else "Flat"
+    index = faiss.index_factory(matrix.shape[1], description, faiss.METRIC_INNER_PRODUCT)
+    if isinstance(index, faiss.IndexIVF):
+        index.cp.min_points_per_centroid = 1  # or FAISS warns of a small collection
         index.train(matrix)
-        index.nprobe = max(32, lists // 8)
+        index.nprobe = max(_MIN_PROBED_CLUSTERS, clusters // _CLUSTERS_PER_PROBE)
     index.add(matrix)
     folder.mkdir()
     faiss.write_index(index, str(folder / _FAISS_FILE))
 
 
-def write_late(folder: Path, vectors: Sequence[NDArray[Any]]) -> None:
-    save_arrays(folder, vectors=np.concatenate(vectors), starts=np.cumsum([0, *map(len, vectors)]))
+def write_late(folder: Path, vectors: Sequence[Floats]) -> None:
+    """Write every token's vector, and where each span's tokens start."""
+    save_arrays(folder, vectors=np.concatenate(vectors), starts=start_offsets(vectors))
 
 
-class Dense:
-    def __init__(self, folder: Path, spans: Spans, model: DenseModel) -> None:
+class DenseScorer:
+    """Searches what `write_dense` stored, on the GPUs if FAISS has any."""
+
+    def __init__(self, folder: Path, spans: SpanLayout, model: DenseModel) -> None:
         import faiss
 
         try:
@@ -102,60 +122,59 @@ class Dense:
         self._spans, self._model = spans, model
 
     def scores(self, query: str) -> Scores:
+        """Score the spans that are nearest to the query. The others do not match."""
         count = min(_NEAREST_SPANS, self._spans.count)
-        (found,), (places,) = self._index.search(self._model.vectors([query], True), count)
-        of_spans = np.full(self._spans.count, -np.inf, np.float32)
-        of_spans[places[places >= 0]] = found[places >= 0]
-        return self._spans.scores(of_spans)
+        (products,), (spans,) = self._index.search(self._model.vectors([query], True), count)
+        return self._spans.scores(products[spans >= 0], spans[spans >= 0])  # FAISS pads its answer with -1
 
 
-class Late:
-    """MaxSim (Khattab and Zaharia, 2020), over every span."""
+class LateScorer:
+    """Searches what `write_late` stored."""
 
-    def __init__(self, folder: Path, spans: Spans, model: LateInteractionModel) -> None:
-        self._vectors, self._starts = open_arrays(folder, "vectors", "starts")
+    def __init__(self, folder: Path, spans: SpanLayout, model: LateInteractionModel) -> None:
+        self._vectors, self._token_starts = open_arrays(folder, "vectors", "starts")
         self._spans, self._model = spans, model
 
     def scores(self, query: str) -> Scores:
+        """Score every span by MaxSim."""
         import torch
 
-        asked, of_spans = torch.from_numpy(self._model.vectors([query], True)[0]), []
-        for first in range(0, self._spans.count, _BLOCK_SPANS):
-            starts = self._starts[first : first + _BLOCK_SPANS + 1]
-            likeness = (asked @ torch.tensor(self._vectors[starts[0] : starts[-1]]).float().T).numpy()
-            of_spans.append(np.maximum.reduceat(likeness, starts[:-1] - starts[0], axis=1).sum(axis=0))
-        return self._spans.scores(np.concatenate(of_spans))
+        query_vectors, blocks = torch.from_numpy(self._model.vectors([query], True)[0]), []
+        for first in range(0, self._spans.count, _MAX_SIM_BLOCK_SPANS):
+            starts = self._token_starts[first : first + _MAX_SIM_BLOCK_SPANS + 1]
+            products = (query_vectors @ torch.tensor(self._vectors[starts[0] : starts[-1]]).float().T).numpy()
+            blocks.append(np.maximum.reduceat(products, starts[:-1] - starts[0], axis=1).sum(axis=0))
+        return self._spans.scores(np.concatenate(blocks))
 
 
 class Reranker:
-    """`text` gives a span's."""
+    """Scores spans with a cross-encoder. `span_text` gives the text of a span from its number."""
 
-    def __init__(self, spans: Spans, model: CrossEncoderModel, text: Callable[[int], str]) -> None:
-        self._spans, self._model, self._text = spans, model, text
+    def __init__(self, spans: SpanLayout, model: CrossEncoderModel, span_text: Callable[[int], str]) -> None:
+        self._spans, self._model, self._span_text = spans, model, span_text
 
-    def _crossed(self, query: str, chosen: NDArray[Any]) -> Scores:
-        of_spans = np.full(self._spans.count, -np.inf, np.float32)
-        of_spans[chosen] = self._model.scores(query, [self._text(span) for span in chosen])
-        return self._spans.scores(of_spans)
+    def _cross_encode(self, query: str, spans: Integers) -> Scores:
+        return self._spans.scores(self._model.scores(query, [self._span_text(span) for span in spans]), spans)
 
     def scores(self, query: str) -> Scores:
-        """With no first scorer, the model reads every span."""
-        if self._spans.count > MAX_CROSSED_SPANS:
-            raise UserError(f"A cross-encoder alone reads up to {MAX_CROSSED_SPANS:,} spans. Name a first --scorer.")
-        return self._crossed(query, np.arange(self._spans.count))
+        """Read every span, for want of a scorer to choose among them."""
+        if self._spans.count > MAX_RERANK_ONLY_SPANS:
+            raise UserError(
+                f"A cross-encoder alone reads up to {MAX_RERANK_ONLY_SPANS:,} spans. Name a first --scorer."
+            )
+        return self._cross_encode(query, np.arange(self._spans.count))
 
-    def reranked(self, query: str, first: Scores) -> Scores:
-        """The best spans of the best documents are read. The other documents follow, in their order."""
-        if not len(top := best_first(first.documents, RERANKED_DOCUMENTS)):
-            return first
-        chosen = []
+    def rerank(self, query: str, first_pass: Scores) -> Scores:
+        """Read the best spans of the first pass's best documents. The other documents follow those, in their order."""
+        if not len(top := best_first(first_pass.documents, RERANKED_DOCUMENTS)):
+            return first_pass
+        best_spans = []
         for document in top:
-            own = self._spans.of(document)
-            starts = self._spans.starts[own]
-            of_spans = np.maximum.reduceat(first.passages(document), starts - starts[0])
-            chosen.append(own.start + best_first(of_spans, RERANKED_SPANS))
-        crossed = self._crossed(query, np.concatenate(chosen))
-        below = first.documents - first.documents[top[-1]] + crossed.documents[top].min() - 1
-        is_read = np.isfinite(crossed.documents)
-        documents = np.where(is_read, crossed.documents, below)
-        return Scores(documents, lambda document: (crossed if is_read[document] else first).passages(document))
+            starts = self._spans.starts[spans := self._spans.of_document(document)]
+            span_scores = np.maximum.reduceat(first_pass.passages(document), starts - starts[0])
+            best_spans.append(spans.start + best_first(span_scores, RERANKED_SPANS))
+        reranked = self._cross_encode(query, np.concatenate(best_spans))
+        shifted_below = first_pass.documents - first_pass.documents[top[-1]] + reranked.documents[top].min() - 1
+        was_read = np.isfinite(reranked.documents)
+        documents = np.where(was_read, reranked.documents, shifted_below)
+        return Scores(documents, lambda document: (reranked if was_read[document] else first_pass).passages(document))

@@ -1,87 +1,109 @@
 """Query likelihood over passages, each smoothed by its neighbours, its document and the collection.
 
-A term adds log(1 + (a·v + b·d) / (c·p)) to a passage, where v, d and p are its rates around the passage, in the
-document and in the collection. That is one part for the document and one for the passage, so both are sparse.
-A document's score is the log of the sum of its passages' likelihoods.
+A passage's likelihood is the product, over the query's terms, of w + d + c. These are the term's weighted rates (its
+count for each letter) in the passage's window, in its document and in the collection. A window is a passage with the
+one on each side. Dividing by c changes no ranking, and splits the logarithm into two gains:
+
+    log((w + d + c) / c) = log(1 + w / (d + c)) + log(1 + d / c)
+
+The first belongs to the passage and the second to the document. Both are zero where the term is absent, so only the
+others are listed, as the term's postings. A document's score is the log of the sum of its passages' likelihoods, so
+terms that occur together count for more.
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from sandarbha.retrieval.arrays import Floats, Integers
 from sandarbha.retrieval.scorers.fusion import Scores
 
-NEIGHBOUR = 0.5  # what the passages before and after count for
-_PASSAGE, _DOCUMENT, _COLLECTION = 0.5, 0.3, 0.2
-_ADDED_LETTERS = 60  # to each passage's length, so that a short one does not win by one word
+# These were chosen on half of the search benchmark's queries.
+_WINDOW_WEIGHT, _DOCUMENT_WEIGHT, _COLLECTION_WEIGHT = 0.5, 0.3, 0.2
+_NEIGHBOUR_SHARE = 0.5  # of the counts and the length of the passages before and after, in a window
+_ADDED_LETTERS = 60  # to each length, so that a short passage does not win by one word
 _UNSEEN_RATE = 4e-6  # for each letter. A term that is rarer in the collection may be only noise
-_SAFE_EXPONENT = 80
+_MAX_SAFE_EXPONENT = 80  # float32 overflows a little above e^88
+_ROUNDING_MARGIN = 1e-4  # by which a document must beat the score that it has with no term
 
 
 class Postings(NamedTuple):
-    """What a term adds. A place is a passage's number or, after the last of those, a document's."""
+    """The gains that one term adds to passages and documents."""
 
-    places: NDArray[np.int32]
-    gains: NDArray[Any]
+    slots: Integers  # a passage's number, or the number of passages plus a document's
+    gains: Floats
 
 
-class Layout:
-    """Where the passages of each document start, and how many letters each passage has."""
+class QueryLikelihood:
+    """The model for one collection. Passages are numbered through all its documents.
 
-    def __init__(self, starts: NDArray[np.int64], letters: NDArray[Any]) -> None:
-        self.starts, self.passages, self.documents = starts, len(letters), len(starts) - 1
-        self.owners = np.repeat(np.arange(self.documents, dtype=np.int32), np.diff(starts))
-        self.follows = np.append(np.diff(self.owners, prepend=-1) == 0, False)  # a passage of the same document
-        self._window_letters = (self.windowed(letters.astype(np.float32), 0) + _ADDED_LETTERS).astype(np.float32)
-        self._document_letters = np.add.reduceat(letters, starts[:-1]).astype(np.float32) + _ADDED_LETTERS
-        self._with_no_term = np.log(np.diff(starts)).astype(np.float32) + 1e-4
-        self._letters = float(self._document_letters.sum())
+    `document_starts` has each document's first passage and then the number of passages. `letters` has each passage's
+    length.
+    """
 
-    def windowed(self, counts: NDArray[Any], first: int) -> NDArray[Any]:
-        """Each row with its neighbours' share. The rows are the passages from `first` on."""
-        shares = NEIGHBOUR * self.follows[first + 1 : first + len(counts)].astype(np.float32)
-        shares = shares.reshape(-1, *[1] * (counts.ndim - 1))
-        window = counts.copy()
-        window[1:] += shares * counts[:-1]
-        window[:-1] += shares * counts[1:]
-        return window
+    def __init__(self, document_starts: Integers, letters: Integers) -> None:
+        self.document_starts = document_starts
+        self.passage_count, self.document_count = len(letters), len(document_starts) - 1
+        self.document_of = np.repeat(np.arange(self.document_count, dtype=np.int32), np.diff(document_starts))
+        # Whether each passage is in the same document as the one before. There is one more, for the end.
+        self._continues = np.append(np.diff(self.document_of, prepend=-1) == 0, False)
+        self._window_letters = self.window_counts(letters.astype(np.float32), 0) + _ADDED_LETTERS
+        self._document_letters = np.add.reduceat(letters, document_starts[:-1]).astype(np.float32) + _ADDED_LETTERS
+        self._collection_letters = float(self._document_letters.sum())
+        self._unmatched_scores = np.log(np.diff(document_starts)).astype(np.float32) + _ROUNDING_MARGIN
 
-    def background(self, total: Any) -> Any:
-        return _COLLECTION * (total / self._letters + _UNSEEN_RATE)
+    def window_counts(self, counts: Floats, first_passage: int) -> Floats:
+        """Add to each row a share of its neighbours'. The rows are consecutive passages, from `first_passage` on."""
+        shares = _NEIGHBOUR_SHARE * self._continues[first_passage + 1 : first_passage + len(counts)].astype(np.float32)
+        shares = shares.reshape(-1, *[1] * (counts.ndim - 1))  # to broadcast over any columns
+        windows = counts.copy()
+        windows[1:] += shares * counts[:-1]
+        windows[:-1] += shares * counts[1:]
+        return windows
 
-    def document_rates(self, counts: NDArray[Any], documents: Any) -> NDArray[Any]:
-        return np.asarray(counts * (_DOCUMENT / self._document_letters[documents]))
+    def collection_rates(self, counts: Floats) -> Floats:
+        """The `c` of the formula, from counts in the whole collection."""
+        return _COLLECTION_WEIGHT * (counts / self._collection_letters + _UNSEEN_RATE)
 
-    def passage_rates(self, windowed: NDArray[Any], passages: Any) -> NDArray[Any]:
-        return np.asarray(windowed * (_PASSAGE / self._window_letters[passages]))
+    def document_factors(self, documents: slice) -> Floats:
+        """For each of these documents, what turns a count in it into the `d` of the formula."""
+        return _DOCUMENT_WEIGHT / self._document_letters[documents]
 
-    def postings(self, passages: NDArray[Any], counts: NDArray[Any]) -> Postings:
-        """For a term with these counts in these passages, which are in order but may repeat."""
-        background = self.background(counts.sum())
-        in_documents = self.document_rates(np.bincount(self.owners[passages], counts, self.documents), slice(None))
-        documents = in_documents.nonzero()[0]
-        before, after = self.follows[passages], self.follows[passages + 1]
-        near = np.concatenate([passages - before, passages, passages + after])
-        shares = np.concatenate([NEIGHBOUR * before * counts, counts, NEIGHBOUR * after * counts])
-        order = near.argsort(kind="stable")
-        near = near[order]
-        firsts = np.concatenate([[True], near[1:] != near[:-1]]).nonzero()[0]
-        near = near[firsts]
-        in_passages = self.passage_rates(np.add.reduceat(shares[order], firsts), near)
-        ratios = [in_passages / (background + in_documents[self.owners[near]]), in_documents[documents] / background]
-        places = np.concatenate([near, documents + self.passages], dtype=np.int32)
-        return Postings(places, np.log1p(np.concatenate(ratios, dtype=np.float32)))
+    def window_factors(self, passages: slice | Integers) -> Floats:
+        """For each of these passages, what turns a count in its window into the `w` of the formula."""
+        return _WINDOW_WEIGHT / self._window_letters[passages]
+
+    def postings(self, passages: Integers, counts: Floats) -> Postings:
+        """The postings of a term that has these counts in these passages, which are in order but may repeat."""
+        collection_rate = self.collection_rates(counts.sum())
+        document_counts = np.bincount(self.document_of[passages], counts, self.document_count)
+        document_rates = document_counts * self.document_factors(slice(None))
+        documents = document_rates.nonzero()[0]
+        # Each count goes to three windows. Where a document has no such neighbour, a share of 0 goes to the middle.
+        has_before, has_after = self._continues[passages], self._continues[passages + 1]
+        windows = np.concatenate([passages - has_before, passages, passages + has_after])
+        shares = np.concatenate([_NEIGHBOUR_SHARE * has_before * counts, counts, _NEIGHBOUR_SHARE * has_after * counts])
+        # Sum the shares of each window.
+        order = windows.argsort(kind="stable")
+        windows = windows[order]
+        firsts = np.concatenate([[True], windows[1:] != windows[:-1]]).nonzero()[0]
+        windows = windows[firsts]
+        window_rates = np.add.reduceat(shares[order], firsts) * self.window_factors(windows)
+        passage_ratios = window_rates / (collection_rate + document_rates[self.document_of[windows]])
+        ratios = np.concatenate([passage_ratios, document_rates[documents] / collection_rate], dtype=np.float32)
+        return Postings(np.concatenate([windows, documents + self.passage_count], dtype=np.int32), np.log1p(ratios))
 
     def scores(self, terms: Sequence[Postings]) -> Scores:
-        totals = np.zeros(self.passages + self.documents, np.float32)
-        for places, gains in terms:
-            np.add.at(totals, places, gains)
-        passages, documents = totals[: self.passages], totals[self.passages :]
-        if passages.max() < _SAFE_EXPONENT:
-            best = np.log(np.add.reduceat(np.exp(passages), self.starts[:-1]))
+        """Add up the postings of a query's terms, and score each document from its passages."""
+        totals = np.zeros(self.passage_count + self.document_count, np.float32)
+        for slots, gains in terms:
+            np.add.at(totals, slots, gains)
+        passage_gains, starts = totals[: self.passage_count], self.document_starts
+        if passage_gains.max() < _MAX_SAFE_EXPONENT:  # this is the quicker way
+            log_sums = np.log(np.add.reduceat(np.exp(passage_gains), starts[:-1]))
         else:
-            best = np.logaddexp.reduceat(passages, self.starts[:-1])
-        documents = np.where(documents + best > self._with_no_term, documents + best, -np.inf)
-        return Scores(documents, lambda document: passages[self.starts[document] : self.starts[document + 1]])
+            log_sums = np.logaddexp.reduceat(passage_gains, starts[:-1])
+        documents = totals[self.passage_count :] + log_sums
+        documents = np.where(documents > self._unmatched_scores, documents, -np.inf)
+        return Scores(documents, lambda document: passage_gains[starts[document] : starts[document + 1]])

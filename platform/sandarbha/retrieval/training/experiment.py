@@ -1,10 +1,11 @@
-"""A retrieval recipe that has been checked, and can give the task that it trains."""
+"""A retrieval recipe that has been checked against its data and models, and gives the task that trains it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from sandarbha.errors import UserError
+from sandarbha.files.cache import Cache
 from sandarbha.files.digest import digest
 from sandarbha.files.location import Location
 from sandarbha.models.cached_map import LazyCluster
@@ -13,93 +14,99 @@ from sandarbha.models.hub import ModelRef, find_model, trained_manifest
 from sandarbha.models.loading import load_config, load_tokenizer
 from sandarbha.models.translators.cached import OpenTranslator
 from sandarbha.models.translators.services import is_service
-from sandarbha.retrieval.training.negatives import check_index, open_mining_index
-from sandarbha.retrieval.training.pairs import Pairs, read_pairs
-from sandarbha.retrieval.training.prepare import PREPARER_VERSION, Prepared, prepare, token_room
+from sandarbha.retrieval.training import negatives, routes
+from sandarbha.retrieval.training.pairs import JudgedPairs, read_pairs
+from sandarbha.retrieval.training.prepare import PREPARER_VERSION, SUMMARY, max_text_tokens, prepare
 from sandarbha.retrieval.training.recipe import RetrievalRecipe
-from sandarbha.retrieval.training.routes import with_supplied_translations
 from sandarbha.retrieval.training.task import GROUP, RetrievalTask, UntrainedRetrieval
+from sandarbha.retrieval.workspace import Workspace
 from sandarbha.runtime.stages import StageRunner
 
+_Task = RetrievalTask | UntrainedRetrieval
+# The keys of `data` that decide what is read, and the keys of a recipe that decide what is prepared from it.
 _READING_KEYS = {"train", "dev", "test", "language", "scheme", "columns", "query_translations"}
 _PREPARING_KEYS = {"architecture", "zero_shot", "route", "translator", "data", "negatives", "replug"}
 
 
-def _check_model(recipe: RetrievalRecipe, like: ModelRef) -> None:
-    if load_config(like).is_encoder_decoder:
-        raise UserError(f"{like.name}: is a sequence-to-sequence model. A retriever needs an encoder, or GPT-2.")
-    load_tokenizer(like)
-    if token_room(recipe, like) < 1:
-        raise UserError(f"{like.name}: reads too few tokens for a retriever.")
+def _check_model(recipe: RetrievalRecipe, model: ModelRef) -> None:
+    if load_config(model).is_encoder_decoder:
+        raise UserError(f"{model.name}: is a sequence-to-sequence model. A retriever needs an encoder, or GPT-2.")
+    load_tokenizer(model)
+    if max_text_tokens(recipe, model) < 1:
+        raise UserError(f"{model.name}: reads too few tokens for a retriever.")
 
 
-def _check_answers(recipe: RetrievalRecipe, pairs: Pairs) -> None:
+def _check_replug(recipe: RetrievalRecipe, pairs: JudgedPairs) -> None:
     for name in filter(None, (recipe.replug.language_model, recipe.replug.answer_model)):
         load_tokenizer(find_model(name))
-    lacking = next((own for own in pairs.queries if not own.answer and own.split != "test"), None)
-    if lacking and not recipe.replug.answer_model:
-        raise UserError(f"{lacking.where}: has no answer. Add an `answer` column, or set replug.answer_model.")
+    unanswered = next((query for query in pairs.queries if query.needs_answer), None)
+    if unanswered and not recipe.replug.answer_model:
+        raise UserError(f"{unanswered.origin}: has no answer. Add an `answer` column, or set replug.answer_model.")
 
 
 @dataclass(frozen=True)
 class RetrievalExperiment:
+    """Fits `sandarbha.workflows.recipes.Experiment`."""
+
     recipe: RetrievalRecipe
-    read: Pairs
-    pairs: Pairs  # with the translations that were supplied
-    supplied: dict[str, str]
-    hashes: dict[str, str]
-    open_: OpenTranslator
+    original_pairs: JudgedPairs  # as read, for the other trials of a sweep to share
+    pairs: JudgedPairs  # with the translations that the user supplied
+    hashes: dict[str, str]  # of every input, by name
+    open_translator: OpenTranslator
 
     @classmethod
     def check(
         cls, recipe: RetrievalRecipe, like: ModelRef, earlier: Sequence[object], open_: OpenTranslator
     ) -> "RetrievalExperiment":
-        wanted = recipe.data.model_dump(include=_READING_KEYS)
-        others = (own for own in earlier if isinstance(own, cls))
-        read = next((own.read for own in others if own.recipe.data.model_dump(include=_READING_KEYS) == wanted), None)
-        pairs, supplied = with_supplied_translations(read := read or read_pairs(recipe.data), recipe)
+        """Read the data, and refuse what would fail later, without starting Ray.
+
+        `like` is the base model, or one of the same architecture. Data that one of the `earlier` experiments has read
+        is not read again. `open_` opens a translator.
+        """
+        reading = recipe.data.model_dump(include=_READING_KEYS)
+        peers = (experiment for experiment in earlier if isinstance(experiment, cls))
+        twin = next((peer for peer in peers if peer.recipe.data.model_dump(include=_READING_KEYS) == reading), None)
+        original_pairs = twin.original_pairs if twin else read_pairs(recipe.data)
+        pairs = routes.with_supplied_translations(original_pairs, recipe)
         hashes = dict(pairs.hashes)
         if recipe.architecture != "bm25":
             _check_model(recipe, like)
         if recipe.route != "direct" and recipe.translator and not is_service(recipe.translator):
             hashes["translator"] = find_model(recipe.translator).revision
         if recipe.learns and recipe.architecture == "replug":
-            _check_answers(recipe, pairs)
+            _check_replug(recipe, pairs)
         elif recipe.learns and recipe.negatives.source == "index":
-            index = open_mining_index(folder := str(recipe.negatives.index), open_)
-            check_index(index, folder, pairs)
-            hashes["index"] = digest([index.manifest[key] for key in ("inputs", "config", "models", "lexicon")])
-        return cls(recipe, read, pairs, supplied, hashes, open_)
+            hashes["index"] = negatives.mining_index_digest(str(recipe.negatives.index), pairs, open_)
+        return cls(recipe, original_pairs, pairs, hashes, open_)
 
     def parts(self) -> dict[str, list[str]]:
+        """The models to train, each with its groups of rows. A retriever is one model with one group."""
         return {GROUP: [GROUP]}
 
-    def _prepared(self, base: ModelRef, work: Location) -> Prepared:
+    def tasks(self, base: ModelRef, stages: StageRunner, work: Location) -> dict[str, _Task]:
+        """Prepare the data under `work`, unless an earlier run did, and return the task for the one part."""
         recipe = self.recipe
-        keys = recipe.model_dump(include=_PREPARING_KEYS), recipe.training.seed, recipe.training.max_dev_rows
-        return Prepared(work / digest(PREPARER_VERSION, keys, self.hashes, base))
-
-    def tasks(
-        self, base: ModelRef, stages: StageRunner, work: Location
-    ) -> dict[str, RetrievalTask | UntrainedRetrieval]:
-        recipe, prepared = self.recipe, self._prepared(base, work)
-        if not prepared.summary.is_file():
+        settings = recipe.model_dump(include=_PREPARING_KEYS), recipe.training.seed, recipe.training.max_dev_rows
+        prepared = Cache(work / digest(PREPARER_VERSION, settings, self.hashes, base))
+        if SUMMARY not in prepared:
             with LazyCluster(stages.cpus, stages.gpus) as cluster:
-                prepare(prepared, recipe, self.pairs, self.supplied, base, self.open_, cluster)
+                prepare(prepared, recipe, self.pairs, base, Workspace(work / "kept", cluster, self.open_translator))
         if not recipe.learns:
             return {GROUP: UntrainedRetrieval(recipe, base, prepared)}
-        judge = find_model(str(recipe.replug.language_model)) if recipe.architecture == "replug" else None
-        return {GROUP: RetrievalTask(recipe, base, prepared, judge)}
+        language_model = find_model(str(recipe.replug.language_model)) if recipe.architecture == "replug" else None
+        return {GROUP: RetrievalTask(recipe, base, prepared, language_model)}
 
     def check_test(self) -> None:
-        """It needs nothing that training does not."""
+        """Do nothing, since testing needs nothing that training does not."""
 
     def test(self, model: Location, group: str, work: Location) -> Callable[[], dict[str, float]]:
+        """A function, to be run on a worker, that scores the trained `model` on the test split."""
         manifest = trained_manifest(model) or {}
-        return partial(_test, self.recipe, model, Prepared(work / manifest["retriever"]["data"]))
+        return partial(_test_metrics, self.recipe, model, Cache(work / manifest["retriever"]["data"]))
 
 
-def _test(recipe: RetrievalRecipe, model: Location, prepared: Prepared) -> dict[str, float]:
+def _test_metrics(recipe: RetrievalRecipe, model: Location, prepared: Cache) -> dict[str, float]:
+    # The saved model has the recipe's pooling in it already.
     task = UntrainedRetrieval(recipe.model_copy(update={"pooling": None}), find_model(model.uri), prepared)
     on_gpu = recipe.training.device != "cpu" and has_gpu()
-    return task.metrics(task.open(task.base, "cuda" if on_gpu else "cpu"), "test")
+    return task.metrics(task.load_network("cuda" if on_gpu else "cpu"), "test")

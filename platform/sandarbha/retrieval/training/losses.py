@@ -1,48 +1,46 @@
-"""The losses, each summed over its terms. It imports only torch."""
+"""The retrievers' losses, as functions of tensors. Each is summed over its terms, and the training loop averages.
+
+Where a function takes `counts`, the scores of all queries are in one flat tensor. Query `i` has `counts[i]` of them in
+a row: its positive's, and then its negatives'.
+"""
 
 from collections.abc import Sequence
-from typing import Any
 
 import torch
-from torch.nn import functional
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 
-def binary_loss(logits: Any, counts: Sequence[int]) -> Any:
-    """Binary cross-entropy. Each query has `counts` logits in a row, of which the first is its positive's."""
-    labels = logits.new_tensor([float(place == 0) for count in counts for place in range(count)])
-    return functional.binary_cross_entropy_with_logits(logits, labels, reduction="sum")
+def binary_loss(logits: Tensor, counts: Sequence[int]) -> Tensor:
+    """Binary cross-entropy, with label 1 for positives and 0 for negatives. It is CONCAT's loss."""
+    labels = logits.new_tensor([float(index == 0) for count in counts for index in range(count)])
+    return binary_cross_entropy_with_logits(logits, labels, reduction="sum")
 
 
-def dot_loss(products: Any, counts: Sequence[int], width: int) -> Any:
+def dot_loss(products: Tensor, counts: Sequence[int], width: int) -> Tensor:
+    """DOT's loss: binary cross-entropy of inner products, each divided by the root of the vectors' `width`."""
     return binary_loss(products / width**0.5, counts)
 
 
-def softmax_loss(scores: Any, counts: Sequence[int]) -> Any:
-    """The cross-entropy of each query's positive, among its own documents."""
-    return -sum(own.log_softmax(dim=0)[0] for own in scores.split(list(counts)))
+def softmax_loss(scores: Tensor, counts: Sequence[int]) -> Tensor:
+    """ColBERT's loss: the cross-entropy of each query's positive, among that query's documents."""
+    return -sum(query_scores.log_softmax(dim=0)[0] for query_scores in scores.split(list(counts)))
 
 
-def infonce_loss(queries: Any, spans: Any, targets: Sequence[int], is_excluded: Any, temperature: float) -> Any:
-    """Every span is a negative of every query, but for its target and those excluded."""
-    logits = (queries @ spans.T / temperature).masked_fill(is_excluded.to(queries.device), -torch.inf)
-    return functional.cross_entropy(logits, torch.tensor(targets, device=queries.device), reduction="sum")
+def infonce_loss(queries: Tensor, spans: Tensor, targets: Sequence[int], exclude: Tensor, temperature: float) -> Tensor:
+    """InfoNCE: the cross-entropy of each query's target among all the spans, by inner product over `temperature`.
+
+    `exclude` has a row for each query, and is true for the spans that must not count as its negatives.
+    """
+    logits = (queries @ spans.T / temperature).masked_fill(exclude.to(queries.device), -torch.inf)
+    return cross_entropy(logits, torch.tensor(targets, device=queries.device), reduction="sum")
 
 
-def replug_loss(cosines: Any, answer_losses: Any, temperature: float, answer_temperature: float) -> Any:
-    """KL(retrieval || language model), over a row of documents for each query (Shi et al., 2023)."""
+def replug_loss(cosines: Tensor, answer_losses: Tensor, temperature: float, answer_temperature: float) -> Tensor:
+    """REPLUG's loss (Shi et al., 2023): KL(retriever || language model), over a row of spans for each query.
+
+    The retriever's distribution is a softmax of its cosines. The language model's is a softmax of how likely it finds
+    the answer after reading each span.
+    """
     retrieved, helpful = (cosines / temperature).log_softmax(1), (-answer_losses / answer_temperature).log_softmax(1)
     return (retrieved.exp() * (retrieved - helpful)).sum()
-
-
-class _SumOverWorkers(torch.autograd.Function):  # type: ignore[misc]
-    @staticmethod
-    def forward(_: Any, own: Any) -> Any:
-        torch.distributed.all_reduce(total := own.clone(memory_format=torch.contiguous_format))
-        return total
-
-    backward = forward
-
-
-def shared(vectors: Any, before: int, after: int) -> Any:
-    """Every worker's vectors. A worker's own get the gradient of every worker's loss."""
-    return _SumOverWorkers.apply(functional.pad(vectors, (0, 0, before, after)))

@@ -1,4 +1,8 @@
-"""Negatives for each pair: the data's own, random ones, or hard ones mined through Ray Data."""
+"""Choose negatives for each query: the data's own, random ones, or hard ones.
+
+A hard negative is a document that BM25 or an index ranks high for the query, though it is not judged relevant. They
+are mined once, through Ray Data, before training.
+"""
 
 import random
 from collections.abc import Callable, Iterable, Sequence
@@ -6,92 +10,83 @@ from functools import partial
 from itertools import chain, count
 
 from sandarbha.errors import UserError
+from sandarbha.files.digest import digest
 from sandarbha.files.location import Location
 from sandarbha.models.translators.cached import OpenTranslator
+from sandarbha.retrieval.arrays import chunks
 from sandarbha.retrieval.index.search import Index, QueryError
-from sandarbha.retrieval.scorers.bm25 import bm25_engine, bm25_terms
-from sandarbha.retrieval.scorers.fusion import best_first
-from sandarbha.retrieval.training.pairs import Pairs, Query
+from sandarbha.retrieval.scorers.bm25 import Bm25Index, bm25_terms
+from sandarbha.retrieval.training.pairs import JudgedPairs, Query
 from sandarbha.retrieval.training.recipe import RetrievalRecipe
 from sandarbha.retrieval.training.spans import SpanTable
+from sandarbha.retrieval.workspace import Workspace
 from sandarbha.runtime.stages import StageRunner
 
-_BATCH_QUERIES = 256
-_SPARE = 20  # an index may hold other documents too
+_BATCH_QUERIES = 256  # in one task of mining
+_SPARE_DOCUMENTS = 20  # asked of an index beyond those needed, since it may hold documents that the data lacks
 
-_Asked = list[tuple[str, int]]  # texts, each with how many documents to find
-
-
-def _by_bm25(file: Location, language: str) -> Callable[[_Asked], list[list[int]]]:
-    spans = SpanTable.read(file)
-    engine = bm25_engine([spans.of(own) for own in range(spans.documents)], language)
-
-    def nearest(text: str, top: int) -> list[int]:
-        if not (terms := [term for term in dict.fromkeys(bm25_terms(text, language)) if term in engine.vocab_dict]):
-            return []
-        scores = engine.get_scores(terms)
-        return [own for own in best_first(scores, top).tolist() if scores[own] > 0]
-
-    return lambda asked: [nearest(*own) for own in asked]
+_Searches = Sequence[tuple[str, int]]  # texts, each with how many documents to find
 
 
-def open_mining_index(folder: str, open_: OpenTranslator) -> Index:
-    return Index(Location.of(folder), None, (), None, open_)
+def _load_bm25_miner(spans_file: Location, language: str) -> Callable[[_Searches], list[list[int]]]:
+    """A function that gives the numbers of the best documents for each search. A repeated term counts once."""
+    index = Bm25Index(SpanTable(spans_file).documents, language)
+    return lambda batch: [index.best_documents(dict.fromkeys(bm25_terms(text, language)), top) for text, top in batch]
 
 
-def _by_index(folder: str, open_: OpenTranslator) -> Callable[[_Asked], list[list[str]]]:
-    index = open_mining_index(folder, open_)
+def _load_index_miner(folder: str, open_translator: OpenTranslator) -> Callable[[_Searches], list[list[str]]]:
+    """A function that gives the ids of the best documents for each search."""
+    index = Index(Location.of(folder), None, (), None, open_translator)
 
-    def nearest(text: str, top: int) -> list[str]:
+    def best_ids(text: str, top: int) -> list[str]:
         try:
-            return [name for name, _ in index.rank(text, top + _SPARE)]
+            return [document_id for document_id, _ in index.rank(text, top + _SPARE_DOCUMENTS)]
         except QueryError:
             return []
 
-    return lambda asked: [nearest(*own) for own in asked]
+    return lambda batch: [best_ids(text, top) for text, top in batch]
 
 
-def check_index(index: Index, folder: str, pairs: Pairs) -> None:
-    if not pairs.places.keys() & set(index.ids):
+def mining_index_digest(folder: str, pairs: JudgedPairs, open_translator: OpenTranslator) -> str:
+    """A digest of all that decides an index's rankings. Refuses an index that has none of the data's documents."""
+    index = Index(Location.of(folder), None, (), None, open_translator)
+    if pairs.numbers.keys().isdisjoint(index.ids):
         raise UserError(f"{Location.of(folder)}: has none of the data's documents. Build it from the same collection.")
+    return digest([index.manifest[key] for key in ("inputs", "config", "models", "lexicon")])
 
 
-def mined(
-    queries: Sequence[tuple[Query, str]],
-    pairs: Pairs,
-    recipe: RetrievalRecipe,
-    file: Location,
-    open_: OpenTranslator,
-    stages: StageRunner,
+def mine_negatives(
+    queries: Sequence[Query], pairs: JudgedPairs, recipe: RetrievalRecipe, spans_file: Location, workspace: Workspace
 ) -> list[list[int]]:
-    """For each query, given with its text as read, the documents that are likeliest to be taken for its positives."""
-    if recipe.negatives.source == "random":
-        return [query.negatives for query, _ in queries]
-    if recipe.negatives.source == "index":
-        texts = [query.text for query, _ in queries]
+    """For each query, the documents that BM25 or the recipe's index ranks highest. Its positives may be among them."""
+    if recipe.negatives.source == "index":  # which does its own translating
+        texts = [query.text for query in queries]
     elif recipe.route == "direct" and pairs.language != "en":
-        # English has no terms in common with the documents, so its positive is asked in its place.
-        texts = [" ".join(pairs.texts[query.positives[0]].plain(pairs.language)) for query, _ in queries]
+        # An English query has no terms in common with the documents, so BM25 searches for its positive instead.
+        texts = [" ".join(pairs.documents[query.positives[0]].plain_texts(pairs.language)) for query in queries]
     else:
-        texts = [text for _, text in queries]
-    tops = [len(query.positives) * (1 + recipe.negatives.count) for query, _ in queries]
-    asked = list(zip(texts, tops, strict=True))
-    parts = [asked[start : start + _BATCH_QUERIES] for start in range(0, len(asked), _BATCH_QUERIES)]
+        texts = [query.routed_text for query in queries]
+    tops = [len(query.positives) * (1 + recipe.negatives.count) for query in queries]
+    batches = list(chunks(list(zip(texts, tops, strict=True)), _BATCH_QUERIES))
+    stages = workspace.cluster.stages
     if recipe.negatives.source == "bm25":
-        on_cpus = StageRunner(stages.cpus, 0)
-        return [*chain(*on_cpus.map_with_model("Mining negatives", partial(_by_bm25, file, pairs.language), parts))]
-    found = stages.map_with_model("Mining negatives", partial(_by_index, str(recipe.negatives.index), open_), parts)
-    return [[pairs.places[name] for name in names if name in pairs.places] for names in chain(*found)]
+        load_bm25 = partial(_load_bm25_miner, spans_file, pairs.language)
+        return list(chain(*StageRunner(stages.cpus, 0).map_with_model("Mining negatives", load_bm25, batches)))
+    load_index = partial(_load_index_miner, str(recipe.negatives.index), workspace.open_translator)
+    rankings = chain(*stages.map_with_model("Mining negatives", load_index, batches))
+    return [[pairs.numbers[name] for name in ids if name in pairs.numbers] for ids in rankings]
 
 
-def draw_negatives(query: Query, preferred: Iterable[int], each: int, documents: int, seed: int) -> list[list[int]]:
-    """`each` for every positive: the preferred ones first, and then at random. None is a known positive."""
-    chance, positives = random.Random(f"{seed} {query.text}"), set(query.positives)
-    candidates = chain(preferred, (chance.randrange(documents) for _ in count()))
-    drawn: list[list[int]] = []
-    for _ in query.positives:
-        drawn.append([])
-        while len(drawn[-1]) < min(each, documents - len(positives)):
-            if (own := next(candidates)) not in positives and own not in drawn[-1]:
-                drawn[-1].append(own)
-    return drawn
+def draw_negatives(query: Query, preferred: Iterable[int], size: int, documents: int, seed: int) -> list[list[int]]:
+    """Draw `size` different negatives for each positive: the preferred first, and then random ones.
+
+    `documents` is the size of the collection. No positive of the query is drawn, so a small one may give fewer.
+    """
+    rng, positives = random.Random(f"{seed} {query.text}"), set(query.positives)
+    candidates = chain(preferred, (rng.randrange(documents) for _ in count()))
+    by_positive: list[list[int]] = [[] for _ in query.positives]
+    for negatives in by_positive:
+        while len(negatives) < min(size, documents - len(positives)):
+            if (document := next(candidates)) not in positives and document not in negatives:
+                negatives.append(document)
+    return by_positive

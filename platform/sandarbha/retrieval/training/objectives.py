@@ -1,87 +1,116 @@
-"""From a batch of rows to its loss. A document stands in it by the span that the network now scores highest."""
+"""From a batch of prepared rows to its loss.
 
+Judgements are about documents, but a network reads spans. So in each batch a document is represented by the span that
+the network, as it is now, scores highest for the query.
+"""
+
+import math
 from collections.abc import Callable, Sequence
-from itertools import pairwise
-from typing import Any
+from itertools import chain, pairwise
 
 import numpy as np
 import torch
+from torch import Tensor
 
+from sandarbha.retrieval.arrays import start_offsets
 from sandarbha.retrieval.training import losses
-from sandarbha.retrieval.training.networks import Network
-from sandarbha.retrieval.training.ranking import Pool
+from sandarbha.retrieval.training.networks import RetrieverNetwork
+from sandarbha.retrieval.training.ranking import EncodedDocuments
 from sandarbha.retrieval.training.recipe import RetrievalRecipe
 from sandarbha.retrieval.training.spans import SpanTable
 from sandarbha.training.distributed import all_gather, rank_and_world_size
 from sandarbha.training.task import Row
 
-_CHUNK_SPANS = 128
+_CHUNK_SPANS = 128  # encoded at once, while looking for the best
+_Guide = Callable[[Row, list[int]], list[float]]  # a language model's loss on a row's answer, after each of some spans
 
 
-def _best_spans(network: Network, rows: Sequence[Row], owners: list[int], spans: SpanTable) -> list[int]:
-    """Only the best span has a gradient, so the others are read without one, in any number."""
-    documents = [own for row in rows for own in row["documents"]]
-    if len(spans.texts) == spans.documents:
+def _best_spans(network: RetrieverNetwork, rows: Sequence[Row], query_of: list[int], spans: SpanTable) -> list[int]:
+    """The best span of every document of every row. `query_of` has the row of each of those documents.
+
+    No gradient is kept here, so a document may have any number of spans.
+    """
+    documents = [document for row in rows for document in row["documents"]]
+    if len(spans.texts) == len(spans.documents):  # every document is one span
         return documents
-    (numbers, starts), is_training = spans.numbers(documents), network.training
-    span_owners, chunks = np.repeat(owners, np.diff(starts)), -(-len(numbers) // _CHUNK_SPANS)
+    numbers, starts = spans.select(documents)
+    query_of_span = np.repeat(query_of, np.diff(starts))
     scores = np.zeros(len(numbers), np.float32)
+    was_training, chunk_count = network.training, math.ceil(len(numbers) / _CHUNK_SPANS)
     network.eval()
     with torch.no_grad():
         queries = network.encode([row["query"] for row in rows], "query")
-        # ZeRO-3 needs as many calls on every worker.
-        for chunk in np.array_split(np.arange(len(numbers)), max(all_gather(chunks)) if is_training else chunks):
-            places = chunk if len(chunk) else np.arange(1)
-            found = network.encode([spans.texts[own] for own in numbers[places]], "document")
-            scores[places] = network.paired(queries, span_owners[places].tolist(), found).cpu().numpy()
-    network.train(is_training)
+        # ZeRO-3 needs as many calls on every worker, so a worker that runs out of spans reads its first again.
+        for chunk in np.array_split(range(len(numbers)), max(all_gather(chunk_count)) if was_training else chunk_count):
+            indices = chunk if len(chunk) else np.arange(1)
+            encoded = network.encode([spans.texts[number] for number in numbers[indices]], "document")
+            scores[indices] = network.score_pairs(queries, query_of_span[indices].tolist(), encoded).cpu().numpy()
+    network.train(was_training)
     return [int(numbers[start + scores[start:end].argmax()]) for start, end in pairwise(starts)]
 
 
-def _infonce(
-    queries: Any, found: Any, rows: Sequence[Row], chosen: list[int], is_shared: bool, temperature: float
-) -> Any:
-    own = list(zip(chosen, (document for row in rows for document in row["documents"]), strict=True))
-    everyone = all_gather(own) if is_shared else [own]
+class _SumOverWorkers(torch.autograd.Function):  # type: ignore[misc]
+    """Sums a tensor over all the workers, and likewise its gradient."""
+
+    @staticmethod
+    def forward(_: object, tensor: Tensor) -> Tensor:
+        """The same sum on every worker."""
+        torch.distributed.all_reduce(total := tensor.clone(memory_format=torch.contiguous_format))
+        return total
+
+    backward = forward
+
+
+def _in_batch_loss(
+    queries: Tensor, vectors: Tensor, rows: Sequence[Row], span_numbers: list[int], is_shared: bool, temperature: float
+) -> Tensor:
+    """InfoNCE, in which every span of the batch is a negative of each query that it is not relevant to.
+
+    If `is_shared`, the batch is that of all the workers, and a worker's spans get the gradient of every worker's loss.
+    """
+    candidates = list(zip(span_numbers, chain(*(row["documents"] for row in rows)), strict=True))
     if is_shared:
-        rank = rank_and_world_size()[0]
-        found = losses.shared(found, sum(map(len, everyone[:rank])), sum(map(len, everyone[rank + 1 :])))
-    numbers, documents = np.array([both for each in everyone for both in each]).T
-    numbers, columns = np.unique(numbers, return_index=True)  # a span that was drawn twice counts once
-    firsts = np.cumsum([0, *(len(row["documents"]) for row in rows[:-1])])
-    targets = np.searchsorted(numbers, np.array(chosen)[firsts])
-    is_excluded = np.array([np.isin(documents[columns], row["positives"]) for row in rows])
-    is_excluded[np.arange(len(rows)), targets] = False
-    return losses.infonce_loss(queries, found[columns], targets.tolist(), torch.from_numpy(is_excluded), temperature)
+        by_worker, (rank, _) = all_gather(candidates), rank_and_world_size()
+        before, after = sum(map(len, by_worker[:rank])), sum(map(len, by_worker[rank + 1 :]))
+        # With zeros in the other workers' rows, a sum gathers the vectors.
+        vectors = _SumOverWorkers.apply(torch.nn.functional.pad(vectors, (0, 0, before, after)))
+        candidates = list(chain(*by_worker))
+    numbers, documents = np.array(candidates).T
+    numbers, distinct = np.unique(numbers, return_index=True)  # a span that was drawn twice counts once
+    positive_spans = np.array(span_numbers)[start_offsets(row["documents"] for row in rows[:-1])]
+    targets = np.searchsorted(numbers, positive_spans)
+    exclude = np.array([np.isin(documents[distinct], row["positives"]) for row in rows])
+    exclude[np.arange(len(rows)), targets] = False
+    return losses.infonce_loss(queries, vectors[distinct], targets.tolist(), torch.from_numpy(exclude), temperature)
 
 
-def judged_loss(rows: Sequence[Row], spans: SpanTable, recipe: RetrievalRecipe, network: Network) -> Any:
+def judged_loss(rows: Sequence[Row], spans: SpanTable, recipe: RetrievalRecipe, network: RetrieverNetwork) -> Tensor:
+    """The loss of every architecture but REPLUG, from each row's positive and negatives."""
     counts = [len(row["documents"]) for row in rows]
-    owners = np.repeat(np.arange(len(rows)), counts).tolist()
-    chosen = _best_spans(network, rows, owners, spans)
+    query_indices = np.repeat(np.arange(len(rows)), counts).tolist()
+    span_numbers = _best_spans(network, rows, query_indices, spans)
     queries = network.encode([row["query"] for row in rows], "query")
-    found = network.encode([spans.texts[own] for own in chosen], "document")
+    encoded: Tensor = network.encode([spans.texts[number] for number in span_numbers], "document")
     if recipe.architecture == "infonce":
         is_shared = network.training and rank_and_world_size()[1] > 1
-        return _infonce(queries, found, rows, chosen, is_shared, recipe.temperature)
-    scores = network.paired(queries, owners, found)
+        return _in_batch_loss(queries, encoded, rows, span_numbers, is_shared, recipe.temperature)
+    scores = network.score_pairs(queries, query_indices, encoded)
     if recipe.architecture == "dot":
-        return losses.dot_loss(scores, counts, found.shape[1])
+        return losses.dot_loss(scores, counts, width=encoded.shape[1])
     return (losses.binary_loss if recipe.architecture == "concat" else losses.softmax_loss)(scores, counts)
 
 
 def guided_loss(
-    rows: Sequence[Row],
-    spans: SpanTable,
-    recipe: RetrievalRecipe,
-    index: Pool,
-    answer_losses: Callable[[Row, list[int]], list[float]],
-    network: Network,
-) -> Any:
-    """REPLUG LSR. The index only finds the spans. They are encoded again, so that both sides have a gradient."""
-    queries = network.encode([row["query"] for row in rows], "query")
-    chosen = list(index.best_spans(network, queries.detach(), recipe.replug.documents))
-    found = network.encode([spans.texts[own] for each in chosen for own in each], "document")
-    cosines = network.paired(queries, [owner for owner, each in enumerate(chosen) for _ in each], found)
-    judged = cosines.new_tensor([answer_losses(row, each) for row, each in zip(rows, chosen, strict=True)])
-    return losses.replug_loss(cosines.view_as(judged), judged, recipe.temperature, recipe.replug.temperature)
+    rows: Sequence[Row], pool: EncodedDocuments, recipe: RetrievalRecipe, guide: _Guide, network: RetrieverNetwork
+) -> Tensor:
+    """The loss of REPLUG LSR (LM-supervised retrieval). The language model is the `guide`.
+
+    `pool` was encoded at the last evaluation, and only finds the spans. They are encoded again here, so that
+    both sides have a gradient.
+    """
+    queries: Tensor = network.encode([row["query"] for row in rows], "query")
+    by_query = list(pool.best_spans(network, queries.detach(), recipe.replug.documents))
+    encoded = network.encode([pool.spans.texts[number] for number in chain(*by_query)], "document")
+    cosines = network.score_pairs(queries, [index for index, spans in enumerate(by_query) for _ in spans], encoded)
+    lm_losses = cosines.new_tensor([guide(row, spans) for row, spans in zip(rows, by_query, strict=True)])
+    return losses.replug_loss(cosines.view_as(lm_losses), lm_losses, recipe.temperature, recipe.replug.temperature)

@@ -1,34 +1,23 @@
-"""A collection's spans, as the workers get them."""
+"""The spans of the training collection, as the workers read them."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
-import pyarrow as pa
-from numpy.typing import NDArray
 
 from sandarbha.files.location import Location
-from sandarbha.files.result_folders import parquet_bytes, read_parquet
-
-
-def write_spans(file: Location, documents: Sequence[Sequence[str]]) -> None:
-    file.write(parquet_bytes(pa.table({"spans": documents})))
+from sandarbha.files.result_folders import read_parquet
+from sandarbha.retrieval.arrays import Integers, start_offsets
 
 
 class SpanTable:
-    def __init__(self, documents: Sequence[Sequence[str]]) -> None:
-        self.texts = [span for spans in documents for span in spans]
-        self.starts = np.cumsum([0, *map(len, documents)])
-        self.documents = len(documents)
+    """Every document's spans, from the file that `prepare` wrote. Spans are numbered through the whole collection."""
 
-    @classmethod
-    def read(cls, file: Location) -> "SpanTable":
-        return cls(read_parquet(file)["spans"].to_pylist())
+    def __init__(self, file: Location) -> None:
+        self.documents: list[list[str]] = read_parquet(file)["spans"].to_pylist()
+        self.texts = [span for spans in self.documents for span in spans]
+        self._starts = start_offsets(self.documents)
 
-    def numbers(self, documents: Iterable[int]) -> tuple[NDArray[Any], NDArray[Any]]:
-        """These documents' spans, and where each one's start among them."""
-        each = [np.arange(self.starts[own], self.starts[own + 1]) for own in documents]
-        return np.concatenate(each), np.cumsum([0, *map(len, each)])
-
-    def of(self, document: int) -> list[str]:
-        return self.texts[self.starts[document] : self.starts[document + 1]]
+    def select(self, documents: Iterable[int]) -> tuple[Integers, Integers]:
+        """The numbers of these documents' spans, and the offset at which each document's start among them."""
+        by_document = [np.arange(self._starts[document], self._starts[document + 1]) for document in documents]
+        return np.concatenate(by_document), start_offsets(by_document)

@@ -1,78 +1,80 @@
-"""Retrieval, as a task of the training loop."""
+"""Retrieval as a task of the shared training loop. `sandarbha.training.task` says when each method is called.
+
+The driver imports this module too, so the modules that need torch are imported only inside methods.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import Any
 
+from sandarbha.files.cache import Cache
 from sandarbha.files.location import Location
+from sandarbha.files.result_folders import read_parquet
 from sandarbha.models.hub import ModelRef
 from sandarbha.models.language_model import LanguageModel
-from sandarbha.retrieval.training.answers import prompt
-from sandarbha.retrieval.training.model_card import usage
-from sandarbha.retrieval.training.prepare import Prepared
-from sandarbha.retrieval.training.ranking import METRICS, Pool, bm25_rankings, mean_metrics
+from sandarbha.models.torch_types import Device, Module, Tensor
+from sandarbha.retrieval.training import answers, model_card, prepare
+from sandarbha.retrieval.training.ranking import METRICS, EncodedDocuments, bm25_rankings, mean_metrics
 from sandarbha.retrieval.training.recipe import RetrievalRecipe
 from sandarbha.retrieval.training.spans import SpanTable
+from sandarbha.retrieval.versions import Manifest
 from sandarbha.training.state import DevScores, RunFolder
 from sandarbha.training.task import Row, Shards
 
-GROUP = "queries"
+GROUP = "queries"  # the loop scores rows by group, and retrieval has only this one
 
-_language_model = lru_cache(maxsize=1)(LanguageModel)
+_load_language_model = lru_cache(maxsize=1)(LanguageModel)
 
 
 @dataclass
-class _Retrieval:
+class _RetrievalBase:
+    """What trained and untrained retrievers share. Data is read only once the task is on a worker."""
+
     recipe: RetrievalRecipe
     base: ModelRef
-    prepared: Prepared
+    prepared: Cache  # that `prepare` filled
 
     metric = METRICS[0]
 
     @cached_property
     def _spans(self) -> SpanTable:
-        return SpanTable.read(self.prepared.spans)
+        return SpanTable(self.prepared.file(prepare.SPANS))
 
     @cached_property
-    def _summary(self) -> dict[str, Any]:
-        return dict(self.prepared.summary.read_json())
+    def _summary(self) -> Manifest:
+        return dict(self.prepared.file(prepare.SUMMARY).read_json())
 
-    def metrics(self, network: Any, split: str) -> dict[str, float]:
-        """With no network, by BM25."""
-        rows, documents = self.prepared.rows(split), self._summary["pools"][split]
-        if network is None:
-            return mean_metrics(rows, bm25_rankings(rows, self._spans, documents, self._summary["language"]))
-        return mean_metrics(rows, Pool(network, self._spans, documents).rankings(network, rows))
-
-    def finish(self, folder: Location) -> tuple[dict[str, Any], str]:
+    def finish(self, folder: Location) -> tuple[Manifest, str]:
+        """Copy the test queries into the result. Returns this task's part of the manifest, and of the model card."""
         (self.prepared.folder / "test").copy_folder_to(RunFolder(folder) / "test")
-        summary, recipe = self._summary, self.recipe
-        part = {
-            "languages": list(dict.fromkeys(["en", summary["language"]])),
-            "library": "sentence-transformers",
-            "retriever": {
-                "architecture": recipe.architecture,
-                "route": recipe.route,
-                "data": self.prepared.folder.name,
-            },
-            "counts": summary["counts"],
-            "left_out": summary["left_out"],
-        }
-        return part, usage(recipe, summary["language"])
+        recipe, language = self.recipe, self._summary["language"]
+        retriever = {"architecture": recipe.architecture, "route": recipe.route, "data": self.prepared.folder.name}
+        counts = {key: self._summary[key] for key in ("counts", "left_out")}
+        manifest = {"languages": list(dict.fromkeys(["en", language])), "library": "sentence-transformers"}
+        return {**manifest, "retriever": retriever, **counts}, model_card.usage_section(recipe, language)
 
 
-class UntrainedRetrieval(_Retrieval):
-    """A zero-shot model, which is saved with its pooling and similarity, or BM25."""
+class UntrainedRetrieval(_RetrievalBase):
+    """Scores BM25, or a model as it is: a zero-shot baseline, or a trained model on the test split."""
 
-    def open(self, model: ModelRef, device: Any) -> Any:
+    def load_network(self, device: Device | str) -> Module | None:
+        """The base model, ready to score. For BM25 it is None."""
         from sandarbha.retrieval.training.networks import load_network
 
-        return None if self.recipe.architecture == "bm25" else load_network(model, self.recipe).to(device).eval()
+        return None if self.recipe.architecture == "bm25" else load_network(self.base, self.recipe).to(device).eval()
 
-    def fit(self, folder: Path, device: Any) -> DevScores:
-        network = self.open(self.base, device)
+    def metrics(self, network: Module | None, split: str) -> dict[str, float]:
+        """Rank a split's pool of documents for each of its queries, and average the metrics."""
+        rows = read_parquet(self.prepared.file(f"{split}.parquet")).to_pylist()
+        pool = self._summary["pools"][split]
+        if network is None:
+            return mean_metrics(rows, bm25_rankings(rows, self._spans, pool, self._summary["language"]))
+        return mean_metrics(rows, EncodedDocuments(network, self._spans, pool).rankings(network, rows))
+
+    def fit(self, folder: Path, device: Device) -> DevScores:
+        """Score the dev split, and save the model with the recipe's pooling and similarity."""
+        network = self.load_network(device)
         scores = {GROUP: {self.metric: self.metrics(network, "dev")[self.metric]}}
         if network is not None:
             network.save(folder)
@@ -80,57 +82,66 @@ class UntrainedRetrieval(_Retrieval):
 
 
 @dataclass
-class RetrievalTask(_Retrieval):
-    judge: ModelRef | None = None  # REPLUG's language model
-    _pools: dict[str, Pool] = field(default_factory=dict)
-    _answer_losses: dict[tuple[str, int], float] = field(default_factory=dict)
+class RetrievalTask(_RetrievalBase):
+    """Trains a retriever. Every `model` below is a `networks.RetrieverNetwork`."""
+
+    language_model: ModelRef | None = None  # set only for REPLUG
+    _encoded: dict[str, EncodedDocuments] = field(default_factory=dict)  # the `dev` pool and, for REPLUG, `all`
+    _answer_losses: dict[tuple[str, int], float] = field(default_factory=dict)  # by query and span
 
     @property
     def train(self) -> Shards:
-        return {GROUP: [self.prepared.file("train")]}
+        """The file of training rows."""
+        return {GROUP: [self.prepared.file("train.parquet")]}
 
     @property
     def dev(self) -> Shards:
-        return {GROUP: [self.prepared.file("dev")]}
+        """The file of dev rows, with one for each scored query."""
+        return {GROUP: [self.prepared.file("dev.parquet")]}
 
     @property
     def shares_batch(self) -> bool:
+        """Whether a row's loss depends on the rest of its batch, as InfoNCE's does."""
         return self.recipe.architecture == "infonce"
 
-    def load_model(self) -> Any:
+    def load_model(self) -> Module:
+        """The base model, of whose token embeddings only those that the data uses will be trained."""
         from sandarbha.retrieval.training.networks import load_network
 
         return load_network(self.base, self.recipe, self._summary["tokens"])
 
-    def refresh(self, model: Any, will_predict: bool) -> None:
-        documents = self._summary["pools"]["dev"]
-        if self.judge:
-            self._pools["dev"] = self._pools["all"] = Pool(model, self._spans, range(self._spans.documents))
-        if will_predict and not (self.judge and len(documents) == self._spans.documents):
-            self._pools["dev"] = Pool(model, self._spans, documents)
+    def refresh(self, model: Module, will_predict: bool) -> None:
+        """Encode documents with the current weights: all of them for REPLUG, and the dev pool if it will be ranked."""
+        pool, everything = self._summary["pools"]["dev"], range(len(self._spans.documents))
+        if self.language_model:
+            self._encoded["dev"] = self._encoded["all"] = EncodedDocuments(model, self._spans, everything)
+        if will_predict and not (self.language_model and len(pool) == len(everything)):
+            self._encoded["dev"] = EncodedDocuments(model, self._spans, pool)
 
-    def _judged(self, device: Any, row: Row, spans: list[int]) -> list[float]:
-        """The language model is frozen, so it reads a span for a query only once."""
-        known, query = self._answer_losses, row["query"]
-        if new := [own for own in spans if (query, own) not in known]:
-            prompts = [prompt(self._spans.texts[own], query) for own in new]
-            found = _language_model(self.judge, device).losses(prompts, row["answer"])
-            known.update(zip([(query, own) for own in new], found, strict=True))
-        return [known[query, own] for own in spans]
+    def _score_answer(self, device: Device, row: Row, spans: list[int]) -> list[float]:
+        """The language model's loss on a row's answer after each span. The model is frozen, so losses are cached."""
+        if new := [(row["query"], span) for span in spans if (row["query"], span) not in self._answer_losses]:
+            prompts = [answers.prompt(self._spans.texts[span], query) for query, span in new]
+            losses = _load_language_model(self.language_model, device).losses(prompts, row["answer"])
+            self._answer_losses.update(zip(new, losses, strict=True))
+        return [self._answer_losses[row["query"], span] for span in spans]
 
-    def loss(self, model: Any, rows: Sequence[Row], device: Any) -> Any:
+    def loss(self, model: Module, rows: Sequence[Row], device: Device) -> Tensor:
+        """The loss of a batch, summed over its terms."""
         from sandarbha.retrieval.training.objectives import guided_loss, judged_loss
 
-        if not self.judge:
+        if not self.language_model:
             return model(partial(judged_loss, rows, self._spans, self.recipe))
-        judged = partial(self._judged, device)
-        return model(partial(guided_loss, rows, self._spans, self.recipe, self._pools["all"], judged))
+        return model(partial(guided_loss, rows, self._encoded["all"], self.recipe, partial(self._score_answer, device)))
 
-    def predict(self, model: Any, rows: Sequence[Row], device: Any) -> list[list[int]]:
-        return self._pools["dev"].rankings(model, rows)
+    def predict(self, model: Module, rows: Sequence[Row], device: Device) -> list[list[int]]:
+        """Rank the dev pool for each row's query."""
+        return self._encoded["dev"].rankings(model, rows)
 
     def score(self, rows: Sequence[Row], predictions: Sequence[list[int]]) -> float:
+        """The mean nDCG@10 of the rankings, out of 100."""
         return mean_metrics(rows, predictions)[self.metric]
 
-    def save(self, model: Any, folder: Path) -> None:
+    def save(self, model: Module, folder: Path) -> None:
+        """Write the model in sentence-transformers' format."""
         model.save(folder)

@@ -1,0 +1,40 @@
+"""Reading tables, and refusing bad collections."""
+
+import csv
+import json
+
+import pytest
+
+from sandarbha import UserError
+from tests.retrieval.helpers import FABLE, read_collection, references_by_id
+
+
+def test_tables_of_documents_verses_and_pairs(tmp_path):
+    (tmp_path / "corpus.jsonl").write_text(json.dumps({"_id": 1.1, "title": "Lion", "text": FABLE}))
+    (tmp_path / "queries.jsonl").write_text(json.dumps({"_id": "q", "text": "lion"}))
+    assert references_by_id(read_collection(tmp_path)) == {"1.1": [*"1234"]}
+    (file := tmp_path / "a.csv").write_text(
+        "\ufeffMy verses\n\nChapter;Verse;Sanskrit\n1;1;रामः\n;;\n1;2;सीता\n2;1;वनम्"
+    )
+    assert references_by_id(read_collection(file)) == {"1": ["1", "2"], "2": ["1"]}
+    with file.open("w") as stream:
+        csv.writer(stream).writerows([("query", "body", "label"), ("a", FABLE, 1), ("b", FABLE, 0), ("b", "वनम्", 1)])
+    assert [len(document.passages) for document in read_collection(file, columns={"text": "Body"})] == [4, 1]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "id,text\n1,रामः\n1,सीता", "two documents with the id '1'"),
+        ("a.csv", "id,text\n1,रामः\n,सीता", "row 3: has no id"),
+        ("a.csv", "chapter,verse,text\n1,1,रामः\n2,1,सीता\n1,1,वनम्", "row 4: has verse 1 of chapter 1 again"),
+        ("a.csv", "id,body\n1,रामः", "no header row"),
+        ("a.jsonl", '{"text": "रामः"}\n[', "line 2"),
+        ("a.txt", "॥ १ ॥", "holds no text"),
+        ("a.docx", "", "not of a kind"),
+    ],
+)
+def test_bad_collections_are_refused(tmp_path, name, content, message):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(UserError, match=message):
+        read_collection(tmp_path / name)
