@@ -1,4 +1,4 @@
-# All three on one machine, with what the examples in docs/serving.md make. Start Ray in the folder that has out/.
+# All three on one machine, with what the examples in docs/how-to/serve.md make. Start Ray in the folder that has out/.
 proxy_location: HeadOnly
 http_options: {host: 127.0.0.1, port: 8000}
 applications:

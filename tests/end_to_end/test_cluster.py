@@ -118,7 +118,7 @@ def test_the_chain_builds_again_after_a_correction(shared_ray, tmp_path, model):
 
 def test_a_folder_is_translated_through_ray_once(shared_ray, tmp_path):
     from sandarbha.workflows.translate_files import translate_files
-    from tests.retrieval.index.test_routes import word_for_word
+    from tests.retrieval.toy_collection import word_for_word
 
     source, out = Location.of(tmp_path / "in"), Location.of(tmp_path / "out")
     (source / "a/b.txt").write("{}\n\n  {} 45\n".format(*toy.WORDS["kn"][:2]).encode())

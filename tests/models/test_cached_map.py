@@ -31,7 +31,7 @@ def results(tmp_path, monkeypatch):
 
 def test_each_batch_is_a_parquet_file_of_digests_and_results(results, tmp_path):
     assert results.missing(["a", "b", "a"]) == ["a", "b"]
-    results.make("Shouting", InProcessStages(), "model", lambda: shout, [["a", "b"]])
+    results.compute("Shouting", InProcessStages(), "model", lambda: shout, [["a", "b"]])
     keys = [digest("a"), digest("b")]
     assert pq.read_table(tmp_path / f"{digest(keys)}.parquet").to_pydict() == {"key": keys, "value": ["A", "B"]}
     assert results.missing(["b", "c"]) == ["c"]
@@ -40,7 +40,7 @@ def test_each_batch_is_a_parquet_file_of_digests_and_results(results, tmp_path):
 
 def test_a_failure_keeps_the_finished_batches_and_starts_no_more(results):
     with pytest.raises(UserError, match=r"It failed\. What was finished is kept"):
-        results.make("Shouting", InProcessStages(), "model", lambda: shout, [["a"], ["bad"], ["c"]])
+        results.compute("Shouting", InProcessStages(), "model", lambda: shout, [["a"], ["bad"], ["c"]])
     assert results.missing(["a", "bad", "c"]) == ["bad", "c"]
 
 

@@ -25,7 +25,7 @@ from pydantic import BaseModel
 STORED = Path(__file__).with_name("format_1")
 REQUIRED = "<required>"
 PACKAGES = ("corpus", "documents", "legal", "retrieval", "serving", "translation", "workflows")
-# The methods and properties that docs/python.md gives for each class that is not a plain record.
+# The methods and properties that docs/reference/python.md gives for each class that is not a plain record.
 MEMBERS = {
     "Corpus": "open languages problems report rows",
     "Index": "ids search rank",

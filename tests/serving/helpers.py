@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typer.testing import CliRunner
 
 from sandarbha.cli.commands import app
-from tests.retrieval.index.test_routes import word_for_word
+from tests.retrieval.toy_collection import word_for_word
 from tests.support import toy
 from typeset import HERE
 

@@ -24,9 +24,9 @@ def test_each_serve_config_passes_serves_schema(file):
 def test_serve_deploy_runs_the_model_deployments_as_the_commands_do(labeller, model, tmp_path):
     from sentence_transformers import CrossEncoder
 
-    from tests.retrieval.index.test_routes import built
+    from tests.retrieval.toy_collection import build_toy_index
 
-    index, reranker = built(tmp_path, models=[model]), str(tmp_path / "cross")
+    index, reranker = build_toy_index(tmp_path, models=[model]), str(tmp_path / "cross")
     CrossEncoder(f"{model}/bert", num_labels=1).save(reranker)
     summariser = tiny.other_family(tmp_path / "t5", "t5", ORDER.read_text().splitlines())
     config = yaml.safe_load((ROOT / "serve/local.yaml").read_text())

@@ -122,7 +122,7 @@ class Location:
         """The file's size in bytes, or 0 if it is missing."""
         return int(self._info().size or 0)
 
-    def modified(self) -> int:
+    def modified_ns(self) -> int:
         """When the file last changed, in nanoseconds since 1970, or 0 if that is unknown."""
         return int(self._info().mtime_ns or 0)
 

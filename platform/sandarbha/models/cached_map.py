@@ -69,7 +69,7 @@ class _BatchWriter:
 
 
 class CachedMap:
-    """The stored results of one function. Find the `missing` texts, `make` their results, then `read` any of them.
+    """The stored results of one function. Find the `missing` texts, `compute` their results, then `read` any of them.
 
     Each entry of its cache is one batch, as a Parquet table of the texts' digests and their results.
     """
@@ -85,7 +85,7 @@ class CachedMap:
         stored_keys = {key for table in self._tables() for key in table["key"].to_pylist()}
         return [text for text in dict.fromkeys(texts) if digest(text) not in stored_keys]
 
-    def make(self, label: str, stages: StageRunner, model: str, load: _Load, batches: list[list[str]]) -> None:
+    def compute(self, label: str, stages: StageRunner, model: str, load: _Load, batches: list[list[str]]) -> None:
         """Compute and store the results for batches of texts. `model` names what `load` opens in each worker."""
         require_shared_paths([model], self._cache.folder.uri)
         failures = stages.map_with_model(label, partial(_BatchWriter, load, self._cache), batches)

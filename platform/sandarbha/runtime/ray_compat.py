@@ -57,3 +57,10 @@ def bind_replica_to_loopback() -> None:
 
     listen = replica.add_port_to_grpc_server
     replica.add_port_to_grpc_server = lambda server, address: listen(server, address.replace("[::]", "127.0.0.1"))
+
+
+def serve_proxy_host() -> str:
+    """The address that Serve's proxies listen on. Serve has no public way to ask."""
+    from ray.serve.context import _get_global_client
+
+    return str(_get_global_client().http_config.host)

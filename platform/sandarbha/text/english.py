@@ -18,9 +18,6 @@ STOP_WORDS = frozenset(
     who whom whose why will with within would ye yet you your yours yourself
     """.split()
 )
-# Sanskrit has words spelt like many of the stop words, but not like these.
-_DISTINCTIVE_WORDS = frozenset("the of and is that for with was are this by from which his he it in who what".split())
-_MIN_DISTINCTIVE_SHARE = 0.08  # of an English text's words
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*")
 _LATIN_DIACRITICS = regex.compile(r"(?<=\p{Latin})\p{M}+")
 
@@ -40,13 +37,3 @@ def split_words(text: str) -> list[str]:
 def stems(text: str) -> list[str]:
     """The stems of a text's words in order, without the stop words."""
     return list(filter(None, map(stem, split_words(text))))
-
-
-def is_english(text: str) -> bool:
-    """Whether text in Latin letters is English rather than romanised Sanskrit.
-
-    `detect_languages` cannot tell: it knows Sanskrit only in Devanagari, and counts English words such as `a` and `to`,
-    which romanised Sanskrit also has.
-    """
-    words = split_words(text.lower())
-    return sum(word in _DISTINCTIVE_WORDS for word in words) > _MIN_DISTINCTIVE_SHARE * len(words)

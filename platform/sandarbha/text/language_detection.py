@@ -4,6 +4,7 @@
 can make a build refuse a file, so it judges only long texts, and only by function words.
 """
 
+from sandarbha.text.english import split_words
 from sandarbha.text.languages import LANGUAGES, Language
 from sandarbha.text.normalisation import words
 from sandarbha.text.scripts import count_letters
@@ -19,6 +20,10 @@ _UNLISTED_PRIOR = 1  # for all the languages of a shared script that are not in 
 _MIN_LETTERS, _MIN_WORDS = 40, 150  # a shorter text is never called a mismatch, by its script and by its words
 # A text is in a language if over the first share of its words are that one's function words, and not if under the next.
 _PRESENT_SHARE, _ABSENT_SHARE = 0.12, 0.01
+
+# Sanskrit has words spelt like many of the stop words, but not like these.
+_DISTINCTIVE_WORDS = frozenset("the of and is that for with was are this by from which his he it in who what".split())
+_MIN_DISTINCTIVE_SHARE = 0.08  # of an English text's words
 
 
 def _evidence(tokens: list[str], language: Language) -> float:
@@ -56,3 +61,13 @@ def language_mismatch(text: str, expected: Language) -> str | None:
         return rivals[0]
     is_absent = expected in shares and shares[expected] < _ABSENT_SHARE
     return f"another language of the {expected.script} script" if is_absent else None
+
+
+def is_english(text: str) -> bool:
+    """Whether text in Latin letters is English rather than romanised Sanskrit.
+
+    `detect_languages` cannot tell: it knows Sanskrit only in Devanagari, and counts English words such as `a` and `to`,
+    which romanised Sanskrit also has.
+    """
+    tokens = split_words(text.lower())
+    return sum(word in _DISTINCTIVE_WORDS for word in tokens) > _MIN_DISTINCTIVE_SHARE * len(tokens)

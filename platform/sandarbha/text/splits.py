@@ -14,7 +14,7 @@ def stable_key(*parts: str) -> int:
     return int.from_bytes(hashlib.sha256("\n".join(parts).encode()).digest()[:8], signed=True)
 
 
-def hashed_split(name: str) -> int:
+def hashed_split_index(name: str) -> int:
     """Choose a split for a name, always the same one, as an index into `SPLITS`."""
     return next(split for split, bound in enumerate(_PERCENT_BELOW) if stable_key(name) % 100 < bound)
 

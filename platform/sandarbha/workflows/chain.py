@@ -16,7 +16,7 @@ from sandarbha.corpus.build.stages import ALIGNER_VERSION
 from sandarbha.corpus.dataset.corrections import CORRECTIONS_FILE
 from sandarbha.errors import UserError, require_extra
 from sandarbha.files.cache import Cache
-from sandarbha.files.configs import ConfigTree, read_config, recipe_file, with_dotted_values
+from sandarbha.files.configs import ConfigTree, find_config, read_config, with_dotted_values
 from sandarbha.files.digest import digest
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import MANIFEST
@@ -49,7 +49,7 @@ def _corpus(inputs: Sequence[str], out: Location, settings: Settings, gpus: int 
     if "corpus" in records and (not (folder / MANIFEST).is_file() or Corpus.open(folder.uri).problems):
         records.file("corpus").delete()
     files = [file for issue in plan_build(inputs).issues for edition in issue.editions for file in edition.files]
-    stamps = [(str(file), file.size(), file.modified()) for file in (*files, folder / CORRECTIONS_FILE)]
+    stamps = [(str(file), file.size(), file.modified_ns()) for file in (*files, folder / CORRECTIONS_FILE)]
     key = digest(stamps, settings, READER_VERSION, ALIGNER_VERSION)
     _run_step(records, "corpus", key, lambda: build_corpus(inputs, folder.uri, settings, gpus=gpus).manifest["counts"])
     for problem in (corpus := Corpus.open(folder.uri)).problems:
@@ -89,7 +89,7 @@ def run_chain(
     inputs: Sequence[str], out: Location, config: str, overrides: Sequence[str], settings: Settings
 ) -> list[Score]:
     """Run or resume the three steps under `out`, and return the test scores of each direction's best model."""
-    file, corpus_uri, records = recipe_file(config), (out / "corpus").uri, Cache(out, ".json")
+    file, corpus_uri, records = find_config(config), (out / "corpus").uri, Cache(out, ".json")
     tree = read_config(file, overrides)
     stages = _check_recipes(with_dotted_values(tree, {"data.train": corpus_uri, "output": out.uri}), file)
     recipe = cast(TranslationRecipe, stages[-1])

@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 
 from sandarbha.errors import UserError
-from sandarbha.files.configs import read_config, recipe_file, with_dotted_values
+from sandarbha.files.configs import find_config, read_config, with_dotted_values
 from sandarbha.files.location import Location
 from sandarbha.legal.labelling.labeller import Labeller, default_labeller, open_classifier
 from sandarbha.legal.training.experiment import LegalExperiment, label_documents
@@ -37,7 +37,7 @@ def cross_validate(
 
     With `split="documents"` those are the folds of a cross-validation. With "sentences" they are random splits.
     """
-    file, checker = recipe_file(config), RecipeChecker()
+    file, checker = find_config(config), RecipeChecker()
     tree = read_config(file, overrides)
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack, progress_bars() as progress:
         for fold in progress.track(range(count), description="Folds"):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sandarbha.errors import UserError
-from sandarbha.files.configs import read_config, recipe_file
+from sandarbha.files.configs import find_config, read_config
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import claim_folder
 from sandarbha.models.hub import MODEL_KIND, MODEL_SET_KIND, trained_manifest
@@ -68,7 +68,7 @@ def train(config: str | os.PathLike[str], overrides: Sequence[str] = ()) -> list
 
     `config` is a recipe, and each of `overrides` is `key=value`.
     """
-    file = recipe_file(config)
+    file = find_config(config)
     tree = read_config(file, overrides)
     if tree.pop("sweep", None) is not None:
         raise UserError(f"{file}: has a sweep. Run it with `sandarbha tune`, or give sweep=null.")

@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 import regex
 
 from sandarbha.errors import UserError
-from sandarbha.files.configs import ConfigTree, read_config, recipe_file, validate_config
+from sandarbha.files.configs import ConfigTree, find_config, read_config, validate_config
 from sandarbha.files.digest import digest
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import claim_folder
@@ -143,7 +143,7 @@ def tune(config: str | os.PathLike[str], overrides: Sequence[str] = ()) -> list[
 
     `config` is a recipe with a `sweep` section, and each of `overrides` is `key=value`.
     """
-    sweep, recipes = read_sweep(read_config(file := recipe_file(config), overrides), file)
+    sweep, recipes = read_sweep(read_config(file := find_config(config), overrides), file)
     checker = RecipeChecker()
     chains = {label: checker.check(stages) for label, stages in recipes.items()}
     longest_chain = max(chains.values(), key=len)

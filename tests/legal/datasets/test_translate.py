@@ -12,7 +12,7 @@ from tests.support import tiny, toy
 
 @pytest.mark.slow
 def test_a_translated_set_keeps_its_names_and_labels(toy_folder, model, tmp_path):
-    from tests.retrieval.index.test_routes import word_for_word
+    from tests.retrieval.toy_collection import word_for_word
 
     with tiny.serving(word_for_word([])) as url:
         options = ["--to", "kn", "--translator", url, "--similarity-model", model, "--out", tmp_path]

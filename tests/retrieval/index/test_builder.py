@@ -68,7 +68,7 @@ def test_an_index_takes_its_own_model_wherever_it_is_and_no_other(tmp_path, mode
     index, moved = shutil.copytree(dense_index, tmp_path / "index"), shutil.copytree(model, tmp_path / "moved")
     assert best_ids(open_index(index, models=[str(moved)])) == IDS
     weights = load_file(moved / "model.safetensors")
-    save_file({name: -own for name, tensor in weights.items()}, moved / "model.safetensors")
+    save_file({name: -tensor for name, tensor in weights.items()}, moved / "model.safetensors")
     with pytest.raises(UserError, match=r"was built with the model .*toy, not .*moved"):
         open_index(index, models=[str(moved)])
     with pytest.raises(UserError, match="was built with the model"):

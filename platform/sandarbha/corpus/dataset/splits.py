@@ -16,7 +16,7 @@ from sandarbha.files.digest import digest
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import parquet_bytes, read_parquet
 from sandarbha.text.normalisation import match_key
-from sandarbha.text.splits import SPLITS, hashed_split, stable_key
+from sandarbha.text.splits import SPLITS, hashed_split_index, stable_key
 
 # An article takes the split of the text that it repeats if that is over this share of its characters.
 # Less is boilerplate, which would chain all articles together.
@@ -72,7 +72,7 @@ class Splitter:
         elif repeated_characters.total() > _REPRINT_SHARE * sum(lengths):
             article_split = repeated_characters.most_common(1)[0][0]
         else:
-            article_split = hashed_split(rows[0].article)
+            article_split = hashed_split_index(rows[0].article)
         self._record_split(anchor_keys, article_split)
         assignments = []
         for row_id, keys in zip(row_ids, text_keys, strict=True):

@@ -1,4 +1,7 @@
-"""The stored corpus: the columns of its four tables, and reading their rows back. docs/format.md explains each."""
+"""The stored corpus: the columns of its four tables, and reading their rows back.
+
+docs/reference/formats.md explains each column.
+"""
 
 import os
 from collections.abc import Iterator, Sequence

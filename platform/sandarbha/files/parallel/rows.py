@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from sandarbha.errors import UserError
 from sandarbha.text.languages import find_language, sort_language_codes
 from sandarbha.text.normalisation import match_key
-from sandarbha.text.splits import SPLITS, find_split, hashed_split
+from sandarbha.text.splits import SPLITS, find_split, hashed_split_index
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class ParallelRow:
         It does not depend on which languages are then used, so a test row in one is not a training row in another.
         """
         first_text = next(iter(self.texts.values()), "")
-        return SPLITS[hashed_split(self.document or match_key(first_text) or first_text)]
+        return SPLITS[hashed_split_index(self.document or match_key(first_text) or first_text)]
 
 
 def texts_by_language(cells: Mapping[str, object], origin: object) -> dict[str, str]:

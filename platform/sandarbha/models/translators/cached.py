@@ -23,16 +23,16 @@ def translation_cache_key(translator: str, source: str, target: str) -> str:
 
 
 def translate_cached(
-    texts: Sequence[str], translator: str, ends: tuple[str, str], open_: OpenTranslator, kept: Location, on: LazyCluster
+    texts: Sequence[str], model: str, codes: tuple[str, str], opener: OpenTranslator, cache: Location, ray: LazyCluster
 ) -> list[str]:
-    """Translate texts on a cluster, reusing and adding to the translations that are cached in a folder.
+    """Translate texts on a cluster, reusing and adding to the translations that are stored in the folder `cache`.
 
-    The pair of strings is the source and the target language's code. Each worker opens the translator for itself.
+    `model` names a translator, and `codes` are its source and target languages. Each worker calls `opener` to load it.
     """
-    translations = CachedMap(kept / translation_cache_key(translator, *ends))
+    translations = CachedMap(cache / translation_cache_key(model, *codes))
     if missing := translations.missing(texts):
-        is_remote = is_service(translator)
-        stages = StageRunner(min(_MAX_REQUESTS, on.stages.cpus or _MAX_REQUESTS), gpus=0) if is_remote else on.stages
+        is_remote = is_service(model)
+        stages = StageRunner(min(_MAX_REQUESTS, ray.stages.cpus or _MAX_REQUESTS), gpus=0) if is_remote else ray.stages
         batches = list(text_batches(missing, *(_SERVICE_BATCH if is_remote else _MODEL_BATCH)))
-        translations.make("Translating", stages, translator, partial(open_, translator, *ends), batches)
+        translations.compute("Translating", stages, model, partial(opener, model, *codes), batches)
     return translations.read(texts)

@@ -6,7 +6,7 @@ import regex
 
 from sandarbha.errors import UserError
 from sandarbha.retrieval.collection.verses import COLOPHON, Passage, ascii_digits, has_verse_mark, split_verses
-from sandarbha.text.english import is_english
+from sandarbha.text.language_detection import is_english
 from sandarbha.text.romanisation import is_roman
 
 _PATTERN_TIMEOUT_SECONDS = 1  # for each line, since a user's pattern may backtrack without end

@@ -8,7 +8,7 @@ import regex
 
 from sandarbha.files.digest import digest, record_text
 from sandarbha.retrieval.collection.verses import Passage, clean_lines
-from sandarbha.text.english import is_english
+from sandarbha.text.language_detection import is_english
 from sandarbha.text.romanisation import Scheme, has_diacritics, in_devanagari
 
 ID_COLUMNS = ("corpus id", "doc id", "docid", "document id", "docno")  # that hold a document's id in a table

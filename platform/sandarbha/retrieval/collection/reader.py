@@ -19,7 +19,7 @@ from sandarbha.retrieval.collection.chapters import split_chapters, without_head
 from sandarbha.retrieval.collection.documents import ID_COLUMNS, SAMPLE_SIZE, Document, brief_list, content_id
 from sandarbha.retrieval.collection.schemes import detect_schemes
 from sandarbha.retrieval.collection.verses import Passage, clean_lines, split_long_passages, split_verses
-from sandarbha.text.english import is_english
+from sandarbha.text.language_detection import is_english
 from sandarbha.text.languages import get_language
 from sandarbha.text.romanisation import Scheme, is_roman
 

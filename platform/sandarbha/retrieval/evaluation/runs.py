@@ -11,7 +11,7 @@ from sandarbha.errors import UserError
 from sandarbha.evaluation.metric import MeanMetric, paired_bootstrap
 from sandarbha.files.location import Location, without_credentials
 from sandarbha.files.records import read_fields
-from sandarbha.files.result_folders import MARKER, read_manifest
+from sandarbha.files.result_folders import folder_kind, read_manifest
 from sandarbha.retrieval.collection.reader import BEIR_CORPUS, CollectionReader
 from sandarbha.retrieval.evaluation.judgements import Judgements, Ranking, read_judgements, read_run, trec_id
 from sandarbha.retrieval.evaluation.metrics import query_metrics
@@ -59,7 +59,7 @@ def _document_ids(corpus: Location | None, qrels: Location, columns: Mapping[str
         if qrels.parent.name != "qrels" or not file.is_file():
             return None
         ids = [row["id"] for row in read_fields(file, {"id": ["id"]}, ["id"])]
-    elif (corpus / MARKER).is_file() and (corpus / MARKER).read_text() == INDEX_KIND:
+    elif folder_kind(corpus) == INDEX_KIND:
         ids = DocumentStore(local_version(corpus, read_manifest(corpus, INDEX_KIND, INDEX_FORMAT))).ids
     else:  # ids do not depend on the scheme, and naming one keeps the reader from refusing an ambiguous text
         ids = [document.id for document in CollectionReader(scheme="iast", columns=columns).read(corpus)]

@@ -17,7 +17,8 @@ from sandarbha.retrieval.scorers import psq, spelling
 from sandarbha.retrieval.scorers.fusion import Scores
 from sandarbha.retrieval.scorers.names import MAX_WORD_LETTERS, Matches, SoundIndex
 from sandarbha.retrieval.scorers.query_likelihood import Postings, QueryLikelihood
-from sandarbha.text.english import is_english, stem
+from sandarbha.text.english import stem
+from sandarbha.text.language_detection import is_english
 from sandarbha.text.phonetic_keys import phonetic_key
 from sandarbha.text.romanisation import ASCII_SCHEMES, Scheme, from_roman, has_diacritics
 

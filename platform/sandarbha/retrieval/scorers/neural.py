@@ -80,7 +80,7 @@ def embed_spans(texts: list[str], model: ModelRef, conventions: RetrieverConvent
             prepare_encoder(model)
         load = partial(_load_embedder, model, conventions, work.cluster.stages.gpus > 0)
         batches = list(text_batches(missing, _BATCH_CHARACTERS, _BATCH_SPANS))
-        cache.make("Embedding", work.cluster.stages, model.source, load, batches)
+        cache.compute("Embedding", work.cluster.stages, model.source, load, batches)
     entries = (np.frombuffer(entry, _STORED_TYPES[conventions.kind]) for entry in cache.read(texts))
     return [entry[1:].reshape(-1, int(entry[0])) for entry in entries]
 

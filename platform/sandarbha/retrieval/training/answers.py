@@ -46,6 +46,6 @@ def fill_in_answers(queries: list[Query], spans: list[list[str]], model_name: st
     cache = CachedMap(workspace.caches / "answers" / digest(model_name, model.revision))
     if missing := cache.missing(prompts):
         batches = list(text_batches(missing, _BATCH_CHARACTERS, _BATCH_PROMPTS))
-        cache.make("Writing answers", stages, model.source, partial(_load_answerer, model, stages.gpus > 0), batches)
+        cache.compute("Writing answers", stages, model.source, partial(_load_answerer, model, stages.gpus > 0), batches)
     answers = iter(cache.read(prompts))
     return [replace(query, answer=next(answers)) if query.needs_answer else query for query in queries]

@@ -12,7 +12,7 @@ from sandarbha.files.digest import digest, record_text
 from sandarbha.retrieval.collection.documents import SAMPLE_SIZE, Document, brief_list, content_id
 from sandarbha.retrieval.training.recipe import Data
 from sandarbha.retrieval.training.sources import Judgement, read_sources
-from sandarbha.text.english import is_english
+from sandarbha.text.language_detection import is_english
 from sandarbha.text.normalisation import match_key
 from sandarbha.text.phonetic_keys import phonetic_key
 from sandarbha.text.splits import SPLITS, stable_key

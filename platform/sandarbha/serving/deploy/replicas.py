@@ -25,7 +25,7 @@ from ray.serve.exceptions import BackPressureError, DeploymentUnavailableError
 from ray.util import get_node_ip_address
 
 from sandarbha.runtime.cluster import restore_user_home
-from sandarbha.runtime.ray_compat import bind_replica_to_loopback
+from sandarbha.runtime.ray_compat import bind_replica_to_loopback, serve_proxy_host
 from sandarbha.serving.deploy.plan import MAX_BATCHES_AT_ONCE, Deployment, DeploymentPlan
 from sandarbha.serving.http.access import Access, is_loopback
 from sandarbha.serving.steps.calls import Host, Refusal, refusal_for, run_batch
@@ -93,11 +93,6 @@ def _unready_deployments(plan: DeploymentPlan, application: str) -> list[str]:
     return [name for name in needed if name not in statuses or not statuses[name].replica_states.get("RUNNING")]
 
 
-def _proxy_host() -> str:
-    """Return the address that Serve's proxies listen on. Serve has no public way to ask."""
-    return str(serve.context._get_global_client().http_config.host)
-
-
 @serve.ingress()
 class Gateway:
     """Runs the HTTP application, whose routes call the other deployments."""
@@ -110,6 +105,6 @@ class Gateway:
         """Build the FastAPI application. Serve calls this inside each replica."""
         from sandarbha.serving.http.app import build_api
 
-        access, replica = Access.for_host(_proxy_host(), self._plan.settings.api_key), serve.get_replica_context()
+        access, replica = Access.for_host(serve_proxy_host(), self._plan.settings.api_key), serve.get_replica_context()
         find_unready = partial(_unready_deployments, self._plan, replica.app_name)
         return build_api(self._plan, self._ask, access, find_unready, replica.replica_id.unique_id)
