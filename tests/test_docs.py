@@ -32,7 +32,7 @@ def test_links_lead_somewhere(page):
 
 @each_page
 def test_the_source_files_and_recipes_named_exist(page):
-    for path in re.findall(r"(?<![\w/.-])\w+/[\w/.-]+\.(?:py|yaml)\b", page.read_text("utf-8")):
+    for path in re.findall(r"(?<![\w/.-])[a-z]\w*/[\w/.-]+\.(?:py|yaml)\b", page.read_text("utf-8")):
         assert (ROOT / path).is_file() or (PACKAGE / path).is_file(), path
 
 

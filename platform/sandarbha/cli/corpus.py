@@ -35,7 +35,7 @@ def _print_plan(inputs: list[str], listing: str | None) -> list[str]:
 @app.command()
 def build(
     inputs: Annotated[Texts, Argument(help="The files to read, or folders of them, by path or URI.")] = None,
-    out: Annotated[Text, Option(help="The corpus folder. Build there again to resume, or to add files.")] = None,
+    out: Annotated[Text, Option(help="The corpus folder. A rebuild resumes, but keeps only these inputs.")] = None,
     listing: Annotated[Text, Option(help="A CSV that groups the files, with columns issue, language and file.")] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Show how the files are grouped, and stop.")] = False,
     corrections: Annotated[Text, Option(help="A CSV of fixes, with columns id, action, language and text.")] = None,

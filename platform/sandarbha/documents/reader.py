@@ -1,7 +1,6 @@
 """Read one whole file in this process, without Ray."""
 
 import logging
-import os
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from typing import Literal
@@ -16,7 +15,7 @@ from sandarbha.documents.sources.page_files import MAX_FILE_BYTES, MAX_PAGES, op
 from sandarbha.documents.sources.text import read_text_file
 from sandarbha.errors import UserError
 from sandarbha.files.formats import PAGE_SUFFIXES, TEXT_SUFFIXES, unsupported_format_message
-from sandarbha.files.location import Location
+from sandarbha.files.location import Location, StrPath
 from sandarbha.text.language_detection import language_mismatch
 from sandarbha.text.languages import Language, get_language
 
@@ -61,7 +60,7 @@ def read_pages(
 
 
 def read_document(
-    file: str | os.PathLike[str], language: str, *, engine: EngineName = "tesseract", force_ocr: bool = False
+    file: StrPath, language: str, *, engine: EngineName = "tesseract", force_ocr: bool = False
 ) -> Document:
     """Read a PDF, page image or text file as paragraphs in reading order.
 

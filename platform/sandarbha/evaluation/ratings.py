@@ -1,6 +1,5 @@
 """Sheets on which people rate pairs of texts from 0 to 5, and the table of their ratings."""
 
-import os
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,7 +8,7 @@ from dataclasses import dataclass, field
 
 from sandarbha.errors import UserError
 from sandarbha.evaluation.spread import Spread
-from sandarbha.files.location import Location
+from sandarbha.files.location import Location, StrPath
 from sandarbha.files.tables import csv_bytes, csv_header, read_table
 
 TOP_RATING = 5
@@ -50,7 +49,7 @@ def _parse_rating(file: Location, number: int, cell: str) -> float:
     raise UserError(f"{file}, row {number}: the rating {cell!r} is not a number from 0 to {TOP_RATING}.")
 
 
-def read_ratings(sheets: Sequence[str | os.PathLike[str]]) -> dict[str, Ratings]:
+def read_ratings(sheets: Sequence[StrPath]) -> dict[str, Ratings]:
     """Summarise filled-in sheets by pair of languages, as in the thesis's table 3.4.
 
     For the normalised figures, each rater's lowest rating becomes 0 and their highest 1. A sheet that names no rater

@@ -11,7 +11,7 @@ import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, ValidationInfo, field_validator
 
 from sandarbha.errors import UserError
-from sandarbha.files.location import Location
+from sandarbha.files.location import Location, StrPath
 
 MAX_CONFIG_BYTES = 1 << 20
 MAX_DEPTH = 20  # of sections and `extends`, together
@@ -110,7 +110,7 @@ def _read(file: Location, depth: int) -> ConfigTree:
     return _resolve_extends(tree, file, depth)
 
 
-def find_config(name: str | os.PathLike[str]) -> Location:
+def find_config(name: StrPath) -> Location:
     """Locate a config. A path such as configs/legal/a.yaml that is not here may be among the installed configs."""
     file, installed = Location.of(name), Location.of(sysconfig.get_path("data")) / "share/sandarbha" / os.fspath(name)
     return installed if not file.is_file() and not file.bucket and installed.is_file() else file

@@ -20,6 +20,8 @@ from pyarrow import fs
 from sandarbha.errors import UserError
 from sandarbha.runtime.ray_compat import is_submitted_job
 
+StrPath = str | os.PathLike[str]  # a path or a URI, as a caller gives it
+
 # Dot files and folders, the metadata in a zip made by macOS, and the lock files of Microsoft Office.
 _HIDDEN_PATH = re.compile(r"(?:^|/)(?:\.|__MACOSX/|~\$)")
 _COPY_BUFFER_BYTES = 4 << 20
@@ -60,7 +62,7 @@ class Location:
     bucket: str = ""  # empty on disk; else the bucket's URI, which may carry credentials and PyArrow's options
 
     @classmethod
-    def of(cls, path_or_uri: str | os.PathLike[str]) -> "Location":
+    def of(cls, path_or_uri: StrPath) -> "Location":
         """Parse a path, which may be relative or start with `~`, or a URI."""
         spelling = os.fspath(path_or_uri).removeprefix("file://")
         if "://" not in spelling:

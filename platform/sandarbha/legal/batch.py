@@ -7,7 +7,7 @@ from functools import partial
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import claim_folder
-from sandarbha.legal.labelling.labeller import Labeller, default_labeller
+from sandarbha.legal.labelling.labeller import Labeller, default_labeller_folder
 from sandarbha.legal.orders.reader import ORDER_SUFFIXES
 from sandarbha.legal.render import SUFFIXES, Format, render
 from sandarbha.legal.summaries.summariser import Summariser
@@ -56,7 +56,7 @@ class BatchJob:
             raise UserError(f"{folder}: holds no orders. Give PDFs, text files or CSVs.")
         jobs = [(file, out / f"{file.relative_to(folder)}{SUFFIXES[self.format]}") for file in orders]
         with claim_folder(out, "set of labelled orders"), ray_session():
-            require_shared_paths([folder.uri, self.model or str(default_labeller())], out.uri)
+            require_shared_paths([folder.uri, self.model or str(default_labeller_folder())], out.uri)
             errors = StageRunner.for_cluster(gpus=gpus).map_with_model("Labelling orders", self._load_worker, jobs)
         skipped = [f"{file}: is not a PDF, text or a table." for file in files if file.suffix not in ORDER_SUFFIXES]
         return errors.count(None), [*filter(None, errors), *skipped]

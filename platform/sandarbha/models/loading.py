@@ -49,7 +49,7 @@ def load_tokenizer(model: ModelRef) -> Tokenizer:
     from transformers import AlbertTokenizer, AutoTokenizer
 
     tokenizer = load_pretrained(AutoTokenizer, model, trust_remote_code=False)
-    if isinstance(tokenizer, AlbertTokenizer) and "<2en>" in tokenizer.get_vocab():
+    if isinstance(tokenizer, AlbertTokenizer) and "<2en>" in tokenizer.get_vocab():  # IndicBART's tag for English
         return load_pretrained(AlbertTokenizer, model, do_lower_case=False, keep_accents=True)
     return tokenizer
 

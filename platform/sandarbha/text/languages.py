@@ -2,12 +2,14 @@
 
 To add a language:
 
-1. Add a row at the end of `_TABLE`, whose order is that of the columns in stored tables.
-2. Install its Tesseract data, to read scans in it.
+1. Add a row at the end of `_TABLE`, whose order is that of the columns in stored tables. Odia's would be
+   `Language("or", "Odia", "Oriya", "ori", "ory_Orya")`.
+2. Add its Tesseract data to `scripts/install-system-packages`.
 3. If its script is new, add that to `BLOCKS` in `text/scripts.py`, which says what scripts can go there.
 4. If it shares its script with another language, give it `common_words`, or it will never be detected.
+5. List it in the README and in docs/reference/limits.md. A few tests use Odia as a language that is not supported.
 
-Three other tables are keyed by language, and work without the new one:
+Three other lists work without the new language, but less well:
 
 - `_ABBREVIATIONS` in `text/sentences.py`: without its abbreviations, a sentence may be cut after one.
 - `_MARIAN_GROUPS` in `models/seq2seq/checkpoint.py`: without it, a Marian model of its language family is refused.

@@ -6,7 +6,8 @@ from collections import Counter
 import regex
 
 # The first code point of each Indic script. These blocks follow the ISCII standard, so a letter has the same offset in
-# each. Only such a script may be added (Odia is one), because everything here maps letters by that offset.
+# each. Only such a script may be added, because everything here maps letters by that offset. A key is Unicode's name
+# for the script, so Odia's would be `"Oriya": 0x0B00`.
 BLOCKS = {
     "Devanagari": 0x0900,
     "Bengali": 0x0980,

@@ -1,7 +1,7 @@
 """The keys that every recipe has, and field types for the products' recipes.
 
 A recipe is the YAML file that describes a training run. The names and order of its fields are hashed into the names
-of stored folders, so neither may change.
+of stored folders, so neither may change. `workflows/recipes.py` says how to add one.
 """
 
 from collections.abc import Callable

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import httpx
 
 from sandarbha.errors import UserError
-from sandarbha.files.location import Location
+from sandarbha.files.location import Location, StrPath
 from sandarbha.files.result_folders import MANIFEST, claim_folder
 from sandarbha.legal.datasets.sebi import unpack_sebi
 from sandarbha.retrieval.datasets import ANVESHANA_FILES, ITIHASA_FILES, unpack_anveshana, unpack_itihasa
@@ -112,7 +112,7 @@ def _sha256(file: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def get_data(name: str, out: str | os.PathLike[str] | None = None, url: str | None = None) -> dict[str, int]:
+def get_data(name: str, out: StrPath | None = None, url: str | None = None) -> dict[str, int]:
     """Fetch a data set into `out`, by default data/NAME, unless it is there. Return each file's number of rows.
 
     `url` is a mirror, or a copy on disk, to use in place of the publisher's.

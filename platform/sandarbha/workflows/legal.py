@@ -10,11 +10,11 @@ import yaml
 
 from sandarbha.errors import UserError
 from sandarbha.files.configs import find_config, read_config, with_dotted_values
-from sandarbha.files.location import Location
-from sandarbha.legal.labelling.labeller import Labeller, default_labeller, open_classifier
+from sandarbha.files.location import Location, StrPath
+from sandarbha.legal.labelling.labeller import Labeller, default_labeller_folder, open_classifier
 from sandarbha.legal.training.experiment import LegalExperiment, label_documents
 from sandarbha.legal.training.splits import trained_labels
-from sandarbha.legal.training.task import ClassicalTask, gold_and_predicted
+from sandarbha.legal.training.task import ClassicalTask, label_with_classifier
 from sandarbha.runtime.cluster import ray_session
 from sandarbha.runtime.progress import progress_bars
 from sandarbha.workflows.downloads import get_data
@@ -24,14 +24,14 @@ from sandarbha.workflows.train import TrainedModel, train, train_stage
 
 def set_up_labeller(url: str | None = None) -> TrainedModel:
     """Fetch the labelled SEBI orders, from `url` if it is given, and train the default labeller on them."""
-    get_data("sebi", data := default_labeller().with_name("sebi"), url)
-    recipe = {"task": "legal", "data": {"train": str(data)}, "output": str(default_labeller())}
+    get_data("sebi", data := default_labeller_folder().with_name("sebi"), url)
+    recipe = {"task": "legal", "data": {"train": str(data)}, "output": str(default_labeller_folder())}
     (file := data.with_name("recipe.yaml")).write_text(yaml.safe_dump(recipe))
     return train(file)[0]
 
 
 def cross_validate(
-    config: str | os.PathLike[str], overrides: Sequence[str], split: str, count: int
+    config: StrPath, overrides: Sequence[str], split: str, count: int
 ) -> Iterator[tuple[list[str], list[str]]]:
     """Train a recipe `count` times, and yield the gold and the predicted labels of each time's test sentences.
 
@@ -55,5 +55,5 @@ def cross_validate(
                 folder.mkdir()
                 ClassicalTask(last.recipe, last.recipe.base_model(), last.splits).fit(folder, "cpu")
                 predict = open_classifier(folder, last.recipe.classifier, os.cpu_count() or 1)
-                yield gold_and_predicted(last.splits["test"], predict, trained_labels(last.splits))
+                yield label_with_classifier(last.splits["test"], predict, trained_labels(last.splits))
             Location.of(folder).delete_folder()

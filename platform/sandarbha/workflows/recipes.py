@@ -4,6 +4,16 @@
 - An experiment is a stage whose model and data have been checked.
 - A part is one of the models that an experiment trains. A translation recipe may train one for each direction.
 - A group is a set of examples with its own scores, such as a direction. A part has one or more.
+
+To add a kind of model to train:
+
+1. Subclass `training.settings.Recipe` with its keys.
+2. Write a `training.task.Task`, which gives the loop its network, loss and metric, or else a `StepFreeTask`.
+3. Write an `Experiment`, which prepares the data and returns those tasks. `legal/training` has short examples.
+4. List the recipe and the experiment in `_TASKS`.
+
+A recipe's keys and values identify its run, so a new key would make every earlier run look like another. Leave it out
+in `run_identity` while it has its default, as `max_epochs` is.
 """
 
 from collections.abc import Callable, Mapping, Sequence

@@ -5,13 +5,11 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from sandarbha.files.location import Location
+from sandarbha.files.location import Location, StrPath
 from sandarbha.models.cached_map import TextFunction
 from sandarbha.retrieval import Index, IndexSettings
 from sandarbha.retrieval.index.builder import write_index
 from sandarbha.translation import Translator
-
-StrPath = str | os.PathLike[str]
 
 
 def open_translator(model: str, source: str, target: str, threads: int | None = None) -> TextFunction:

@@ -1,13 +1,12 @@
 """Train or resume the models that a recipe describes. `recipes` defines stage, experiment and part."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from sandarbha.errors import UserError
 from sandarbha.files.configs import find_config, read_config
-from sandarbha.files.location import Location
+from sandarbha.files.location import Location, StrPath
 from sandarbha.files.result_folders import claim_folder
 from sandarbha.models.hub import MODEL_KIND, MODEL_SET_KIND, trained_manifest
 from sandarbha.runtime.cluster import ray_session
@@ -63,7 +62,7 @@ def train_stage(experiment: Experiment) -> list[TrainedModel]:
     return [TrainedModel(str(folder), trained_manifest(folder) or {}) for folder in folders.values()]
 
 
-def train(config: str | os.PathLike[str], overrides: Sequence[str] = ()) -> list[TrainedModel]:
+def train(config: StrPath, overrides: Sequence[str] = ()) -> list[TrainedModel]:
     """Train or resume each unfinished stage. Return the last stage's models: one, unless its strategy gives more.
 
     `config` is a recipe, and each of `overrides` is `key=value`.

@@ -4,7 +4,6 @@ A trial is the recipe with some values changed. `recipes` defines stage, part an
 """
 
 import operator
-import os
 import uuid
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
@@ -16,7 +15,7 @@ import regex
 from sandarbha.errors import UserError
 from sandarbha.files.configs import ConfigTree, find_config, read_config, validate_config
 from sandarbha.files.digest import digest
-from sandarbha.files.location import Location
+from sandarbha.files.location import Location, StrPath
 from sandarbha.files.result_folders import claim_folder
 from sandarbha.models.hub import trained_manifest
 from sandarbha.runtime.cluster import ray_session
@@ -138,7 +137,7 @@ def read_sweep(tree: ConfigTree, file: Location) -> tuple[Sweep, dict[str, list[
     return sweep, {label: read_stages(config, file) for label, config in configs.items()}
 
 
-def tune(config: str | os.PathLike[str], overrides: Sequence[str] = ()) -> list[TrialResult]:
+def tune(config: StrPath, overrides: Sequence[str] = ()) -> list[TrialResult]:
     """Run or resume a sweep. Return a row for each trial and group, such as a direction.
 
     `config` is a recipe with a `sweep` section, and each of `overrides` is `key=value`.

@@ -7,9 +7,15 @@ A link pairs a few consecutive sentences of a source text with a few of a target
 The cosine compares the embeddings of its two sides. The floor is the cosine at which a link is worth no more than
 leaving its sentences out. Costs are in units of cosine, so a cost of 0.05 needs a cosine 0.05 higher to pay for it.
 
-To add a cost, name its weight below. If it depends on both sides of a link, add a term to `LinkScorer.gain`. If it
-depends on where one side crosses paragraphs, add a case to `break_cost`. Then raise `build.stages.ALIGNER_VERSION`.
-The second pass of `sandarbha align` has weights of its own, in `boundaries`.
+To add a cost, name its weight below, and raise `build.stages.ALIGNER_VERSION`. Then, by what it depends on:
+
+- Where one side crosses paragraphs: add a case to `break_cost`.
+- The two sides' cosine, lengths or sentence counts: add a term to `LinkScorer.gain`.
+- Anything else in the text, such as its numbers: add an array with an entry for each sentence to `Passage`, total it
+  over each span in `links._Spans` as `lengths` is, and pass both sides' totals to `gain` where `links` calls it.
+
+A row's sentence pairs are aligned by the same gain. The second pass of `sandarbha align` has weights of its own, in
+`boundaries`.
 """
 
 from typing import NamedTuple

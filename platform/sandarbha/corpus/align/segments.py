@@ -11,7 +11,7 @@ from sandarbha.corpus.align.links import align_in_order, calibrate
 from sandarbha.corpus.align.passages import Passage
 from sandarbha.documents.sources.text import MAX_TEXT_BYTES
 from sandarbha.errors import UserError
-from sandarbha.files.location import Location
+from sandarbha.files.location import Location, StrPath
 from sandarbha.models.encoder import Encoder, choose_precision, has_gpu
 from sandarbha.models.hub import find_model
 
@@ -40,7 +40,7 @@ def _check_segments(name: str, segments: Sequence[str]) -> None:
             )
 
 
-def read_segments(path: str | os.PathLike[str]) -> list[str]:
+def read_segments(path: StrPath) -> list[str]:
     """Read a text file's lines, blank ones included. Raise UserError if they cannot be aligned."""
     file = Location.of(path)
     # Not splitlines: a form feed or a Unicode line separator within a line would shift every later number.

@@ -14,13 +14,13 @@ from sandarbha.corpus.build.worker_deaths import reset_death_counts
 from sandarbha.corpus.dataset.corrections import Correction, load_corrections
 from sandarbha.corpus.dataset.tables import FORMAT_VERSION, KIND, REPORT, Corpus
 from sandarbha.corpus.dataset.writer import TableWriter
-from sandarbha.corpus.inputs.plan import BuildPlan, PathLike, plan_build
+from sandarbha.corpus.inputs.plan import BuildPlan, plan_build
 from sandarbha.corpus.review.report import render_report
 from sandarbha.corpus.review.thumbnails import draw_thumbnails
 from sandarbha.corpus.settings import Settings
 from sandarbha.documents.reader import get_engine
 from sandarbha.errors import UserError
-from sandarbha.files.location import Location, config_without_credentials
+from sandarbha.files.location import Location, StrPath, config_without_credentials
 from sandarbha.files.result_folders import MANIFEST, claim_folder, read_manifest, write_manifest
 from sandarbha.models.convert import prepare_encoder
 from sandarbha.models.encoder import choose_precision
@@ -97,12 +97,12 @@ def _publish(
 
 
 def build_corpus(
-    inputs: Sequence[PathLike],
-    out: PathLike,
+    inputs: Sequence[StrPath],
+    out: StrPath,
     settings: Settings | None = None,
     *,
-    listing: PathLike | None = None,
-    corrections: PathLike | None = None,
+    listing: StrPath | None = None,
+    corrections: StrPath | None = None,
     cpus: int | None = None,
     gpus: int | None = None,
 ) -> Corpus:

@@ -5,7 +5,6 @@ To add a format, write a function like `_jsonl` (one file) or `_moses` (a folder
 """
 
 import json
-import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import cache
@@ -20,7 +19,7 @@ import regex
 from sandarbha import __version__
 from sandarbha.corpus.dataset.tables import Corpus, row_texts, table_schema
 from sandarbha.errors import UserError
-from sandarbha.files.location import Location
+from sandarbha.files.location import Location, StrPath
 from sandarbha.files.result_folders import claim_folder
 from sandarbha.files.tables import csv_bytes, csv_header
 from sandarbha.text.languages import LANGUAGES
@@ -95,7 +94,7 @@ _FILE_FORMATS = {"jsonl": _jsonl, "tmx": _tmx, "copara": _copara}
 _FOLDER_FORMATS = {"moses": _moses, "datasets": _datasets}
 
 
-def export_corpus(corpus: Corpus, format: Format, out: str | os.PathLike[str], table: Table = "paragraphs") -> None:
+def export_corpus(corpus: Corpus, format: Format, out: StrPath, table: Table = "paragraphs") -> None:
     """Write one table of a corpus to `out`: a folder for `moses` and `datasets`, and a file for the other formats.
 
     An earlier export there is replaced.

@@ -3,7 +3,6 @@
 docs/reference/formats.md explains each column.
 """
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -12,7 +11,7 @@ from typing import Any
 import pyarrow as pa
 
 from sandarbha.errors import UserError
-from sandarbha.files.location import Location
+from sandarbha.files.location import Location, StrPath
 from sandarbha.files.parallel import CORPUS_FORMAT
 from sandarbha.files.result_folders import read_manifest, read_parquet
 
@@ -57,7 +56,7 @@ class Corpus:
     manifest: dict[str, Any]  # the contents of manifest.json
 
     @classmethod
-    def open(cls, folder: str | os.PathLike[str]) -> "Corpus":
+    def open(cls, folder: StrPath) -> "Corpus":
         """Open the corpus in a folder. Raise UserError if it holds no finished one."""
         location = Location.of(folder)
         return cls(location, read_manifest(location, KIND, FORMAT_VERSION))

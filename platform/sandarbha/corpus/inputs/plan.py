@@ -4,7 +4,6 @@ An *issue* is one document in all its languages, such as one month's magazine. A
 language: a PDF or text file, a set of page images, or one column of a table that is already aligned.
 """
 
-import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,12 +15,11 @@ from sandarbha.corpus.inputs.aligned_tables import inspect_table
 from sandarbha.corpus.inputs.file_names import EditionFile, best_guesses, guess_editions, issue_key
 from sandarbha.errors import UserError
 from sandarbha.files.formats import IMAGE_SUFFIXES, PAGE_SUFFIXES, TEXT_SUFFIXES, unsupported_format_message
-from sandarbha.files.location import Location, ray_job_hint
+from sandarbha.files.location import Location, StrPath, ray_job_hint
 from sandarbha.files.result_folders import MARKER
 from sandarbha.files.tables import HeaderError, read_table
 from sandarbha.text.languages import LANGUAGES, find_language, sort_language_codes
 
-PathLike = str | os.PathLike[str]
 _TABLE_SUFFIXES = frozenset({".csv", ".tsv"})
 _DOCUMENT_SUFFIXES = PAGE_SUFFIXES | TEXT_SUFFIXES
 _OFFICE_SUFFIXES = frozenset({".doc", ".docx", ".odt", ".rtf", ".epub"})  # not read, but likely meant as editions
@@ -62,7 +60,7 @@ def _page_order(file: Location) -> list[object]:
     return [int(part) if part.isdecimal() else part for part in regex.split(r"(\d+)", file.path)]
 
 
-def _input_files(inputs: Sequence[PathLike], plan: BuildPlan) -> Iterator[tuple[Location, Location, bool]]:
+def _input_files(inputs: Sequence[StrPath], plan: BuildPlan) -> Iterator[tuple[Location, Location, bool]]:
     """Yield each file, the outermost folder whose name may give its language, and whether the user named the file.
 
     Folders that Sandarbha wrote, such as a corpus among its own inputs, are left out.
@@ -77,7 +75,7 @@ def _input_files(inputs: Sequence[PathLike], plan: BuildPlan) -> Iterator[tuple[
             plan.problems.append(f"{path}: no such file, or an empty folder. Check the path.{ray_job_hint(path)}")
 
 
-def _identify_by_name(inputs: Sequence[PathLike], plan: BuildPlan) -> list[EditionFile]:
+def _identify_by_name(inputs: Sequence[StrPath], plan: BuildPlan) -> list[EditionFile]:
     """Find each file's issue and language from its path, or a table's from its header. Note the rest in `plan`."""
     files, guesses_by_file = [], {}
     for file, root, is_named in _input_files(inputs, plan):
@@ -124,7 +122,7 @@ def _read_listing(listing: Location, plan: BuildPlan) -> Iterator[EditionFile]:
             yield EditionFile(row["issue"], language.code, file)
 
 
-def plan_build(inputs: Sequence[PathLike], listing: PathLike | None = None) -> BuildPlan:
+def plan_build(inputs: Sequence[StrPath], listing: StrPath | None = None) -> BuildPlan:
     """Group files into issues, without building anything.
 
     `inputs` are files and folders, which are grouped by their names. `listing` is a CSV that groups further files,

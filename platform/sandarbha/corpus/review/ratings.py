@@ -1,17 +1,16 @@
 """Drawing a sample of a corpus for people to rate. `evaluation.ratings` reads their sheets back."""
 
-import os
 import random
 
 from sandarbha.corpus.dataset.tables import Corpus, row_texts
 from sandarbha.errors import UserError
 from sandarbha.evaluation.ratings import sample_across_lengths, write_sheet
-from sandarbha.files.location import Location
+from sandarbha.files.location import Location, StrPath
 
 _DEFAULT_SAMPLE_SHARE = 0.05  # of the rows that can be rated
 
 
-def draw_sample(corpus: Corpus, out: str | os.PathLike[str], size: int | None = None, seed: int = 0) -> int:
+def draw_sample(corpus: Corpus, out: StrPath, size: int | None = None, seed: int = 0) -> int:
     """Write a CSV rating sheet of `size` paragraph rows, by default 5% of them, and return how many were drawn.
 
     The rows are spread evenly over the lengths, and none is a heading or a duplicate. The sheet pairs each row's

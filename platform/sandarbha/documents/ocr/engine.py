@@ -1,4 +1,8 @@
-"""The interface of an OCR engine. To add an engine, implement it and list it in `reader.get_engine`."""
+"""The interface of an OCR engine.
+
+To add an engine, implement `OcrEngine` and list it in `reader.get_engine`. Add its name to the choices in
+`reader.EngineName`, `corpus.Settings.engine` and `cli.options.Engine`. Search and the legal tools always use Tesseract.
+"""
 
 from collections.abc import Sequence
 from typing import Protocol

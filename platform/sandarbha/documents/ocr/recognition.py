@@ -2,6 +2,9 @@
 
 An engine reads something into any ink, including dirt and pictures. So lines are filtered by shape before it runs,
 and by its confidence, from 0 to 100, afterwards. Its confidence also shows which way up a scan is.
+
+`records` defines ems and strokes. A *mark* is one connected patch of ink, and `match_key` keeps only a text's letters
+and digits.
 """
 
 from collections.abc import Sequence
@@ -32,7 +35,7 @@ class OcrText(NamedTuple):
 _MIN_LINE_HEIGHT_PX, _MAX_STROKE_EMS = 15, 0.3  # anything lower is too small to read, and anything thicker is a blot
 # On a picture, and in huge type, a shape is text only if it has more marks than this, and more width over height.
 _PICTURE_MARKS, _PICTURE_ASPECT, _PICTURE_STROKE_EMS = 3, 3, 0.2
-_HUGE_EM_PX = 150  # 36 points
+_HUGE_EM_PX, _HUGE_MARKS, _HUGE_ASPECT = 150, 2, 2  # 150 pixels is 36 points
 
 
 def _may_be_text(line: LineImage, page: PreprocessedPage) -> bool:
@@ -41,7 +44,9 @@ def _may_be_text(line: LineImage, page: PreprocessedPage) -> bool:
     if page.is_on_picture(line.box):
         is_long = line.mark_count > _PICTURE_MARKS and line.box.width > _PICTURE_ASPECT * line.box.height
         return is_long and line.stroke < _PICTURE_STROKE_EMS * line.size
-    return line.size < _HUGE_EM_PX or (line.mark_count > 2 and line.box.width > 2 * line.box.height)
+    return line.size < _HUGE_EM_PX or (
+        line.mark_count > _HUGE_MARKS and line.box.width > _HUGE_ASPECT * line.box.height
+    )
 
 
 _DARK_INK_GREY = 160  # leaves out the letters' soft edges
@@ -120,7 +125,8 @@ def recognise_lines(lines: list[LineImage], page: PreprocessedPage, engine: OcrE
 
 _UPRIGHT_CONFIDENCE = 75  # a page that reads this well is not tried upside down
 _SAMPLE_LINES = 5  # the longest, on which the two ways up are compared
-_FLIP_MARGIN = 5  # the extra confidence needed to flip a page, unless it lay on its side and neither way is likelier
+# The extra confidence needed to flip a page, unless it was turned by more than this, when neither way up is likelier.
+_FLIP_MARGIN, _SIDEWAYS_DEGREES = 5, 45
 
 
 def recognise_scan(image: Pixels, engine: OcrEngine, language: Language) -> tuple[PreprocessedPage, OcrText]:
@@ -135,6 +141,7 @@ def recognise_scan(image: Pixels, engine: OcrEngine, language: Language) -> tupl
     text = recognise_lines(lines, page, engine, language)
     if lines and (text.confidence or 0) < _UPRIGHT_CONFIDENCE:
         flipped_lines = find_lines(flipped := preprocess(image, degrees + 180))
-        if sample_confidence(flipped_lines) > sample_confidence(lines) + (_FLIP_MARGIN if abs(degrees) < 45 else 0):
+        margin = _FLIP_MARGIN if abs(degrees) < _SIDEWAYS_DEGREES else 0
+        if sample_confidence(flipped_lines) > sample_confidence(lines) + margin:
             return flipped, recognise_lines(flipped_lines, flipped, engine, language)
     return page, text

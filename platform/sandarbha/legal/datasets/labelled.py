@@ -5,7 +5,6 @@ It holds one document, unless a table has a Document column.
 """
 
 import logging
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +13,7 @@ from sandarbha.errors import UserError
 from sandarbha.files.digest import record_text
 from sandarbha.files.formats import TEXT_SUFFIXES
 from sandarbha.files.lines import read_lines
-from sandarbha.files.location import Location
+from sandarbha.files.location import Location, StrPath
 from sandarbha.files.records import TABLE_SUFFIXES, read_fields
 from sandarbha.files.tables import TableRow, column_name
 from sandarbha.legal.orders.language import detect_order_language, main_language
@@ -87,7 +86,7 @@ def unify_label_spellings(documents: Sequence[Document], preferred: Sequence[str
     return [replace(doc, labels=[label and spellings[label_key(label)] for label in doc.labels]) for doc in documents]
 
 
-def read_labelled(sources: Iterable[str | os.PathLike[str]]) -> list[Document]:
+def read_labelled(sources: Iterable[StrPath]) -> list[Document]:
     """Read every document in these files and folders, sorted by name and language."""
     documents: dict[tuple[str, str], Document] = {}
     for source in map(Location.of, sources):

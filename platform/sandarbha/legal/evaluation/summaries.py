@@ -1,4 +1,7 @@
-"""Scoring summaries: by ROUGE and BERTScore against gold summaries, and by four measures that need none."""
+"""Scoring summaries: by ROUGE and BERTScore against gold summaries, and by four measures that need none.
+
+To add a metric, name it in `METRICS`, and compute it beside the others in `evaluate_summaries`.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -12,9 +15,9 @@ from sandarbha import DEFAULT_ENCODER
 from sandarbha.errors import UserError
 from sandarbha.evaluation.bertscore import BertScore
 from sandarbha.evaluation.rouge import rouge
+from sandarbha.files.arrays import Floats
 from sandarbha.files.location import Location
 from sandarbha.files.records import read_fields
-from sandarbha.legal.arrays import Floats
 from sandarbha.legal.labelling.labeller import LabelledOrder, Labeller
 from sandarbha.legal.orders.language import main_language
 from sandarbha.legal.orders.reader import ORDER_SUFFIXES

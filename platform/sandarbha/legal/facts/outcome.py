@@ -3,6 +3,9 @@
 Sentence labels cannot tell this, since an acquittal is labelled as an observation. So the last sentences are searched
 for cues, the set phrases of SEBI's adjudication orders. A *disposal* is a sentence that closes the case ("the matter
 is disposed of"). The *operative part* of a sentence is the part that imposes the penalty.
+
+In the patterns, SCN is a show-cause notice, section 15JB of the SEBI Act provides for settlements, and a case is
+infructuous when there is nothing left to decide.
 """
 
 from dataclasses import dataclass
@@ -17,41 +20,45 @@ _SEARCHED_SENTENCES = 60  # at the end of the order
 _CLOSING_SENTENCES = 6  # up to the last disposal: only these can acquit or settle
 _CLAUSE_CHARS = 140  # before a cue, searched for signs that it is not a decision
 
-_GROUPED = r"\d{1,3}(?:, ?\d{2,3}){0,5}, ?\d{3}(?!\d)"  # digits grouped by commas, as in 5,00,000
+_WITH_COMMAS = r"\d{1,3}(?:, ?\d{2,3}){0,5}, ?\d{3}(?!\d)"  # digits grouped by commas, as in 5,00,000
 _SCALE = r"(?i:lakhs?|lacs?|crores?|cr\b|million|thousand)"
 # Some PDF fonts give a backtick for the rupee sign.
 _AMOUNT = regex.compile(
-    rf"(?:\bRs\.?|₹|\bINR|`|ರೂ\.?|രൂ\.?|ரூ\.?|రూ\.?|रु\.?)\s*(?P<figure>(?:{_GROUPED}|\d+(?:\.\d+)?)(?:\s*{_SCALE})?)"
-    rf"|(?<![\d,])(?P<figure>{_GROUPED})(?=\s*(?:/?-|\(\s*R|ರೂ|രൂ|ரூ|రూ|रु))"
+    rf"(?:\bRs\.?|₹|\bINR|`|ರೂ\.?|രൂ\.?|ரூ\.?|రూ\.?|रु\.?)\s*(?P<figure>(?:{_WITH_COMMAS}|\d+(?:\.\d+)?)(?:\s*{_SCALE})?)"
+    rf"|(?<![\d,])(?P<figure>{_WITH_COMMAS})(?=\s*(?:/?-|\(\s*R|ರೂ|രൂ|ரூ|రూ|रु))"
     rf"|(?<!\(\s?)\bRupees\s+(?P<figure>(?:\p{{L}}+[ -]){{1,5}}{_SCALE})"
 )
 # A long quotation, or one about imposing a penalty, is someone else's words.
 _QUOTED = regex.compile(r"“(?:[^“”]{80,}|[^“”]{0,80}\b(?:impos|lev[yi])[^“”]*)(?:”|$)")
-_VERB = r"(?:impose|levy)\b(?=.{0,200}?\b(?:penalt|fine))"
+_IMPOSE = r"(?:impose|levy)\b(?=.{0,200}?\b(?:penalt|fine))"
+# "I hereby impose", "I ... impose a penalty", "a penalty of ... is imposed".
 _IMPOSES = regex.compile(
     r"(?i)\bhereby\W+(?:impose|levy)\b"
-    rf"|\b(?:I|we)\b.{{0,400}}?(?<!\b(?:to|not|should|may|can|cannot|would) )\b\K{_VERB}"
+    rf"|\b(?:I|we)\b.{{0,400}}?(?<!\b(?:to|not|should|may|can|cannot|would) )\b\K{_IMPOSE}"
     r"|(?<!\b(?:no|any) (?:monetary )?)\b(?:penalty|penalties|fine)\b(?=[^;]{0,300}?\b(?:is|are),? "
     r"(?:(?:hereby|therefore|accordingly|being),? )*(?:imposed|levied)\b)"
 )
+# "I find it a fit case to impose a penalty".
 _INTENDS_TO_IMPOSE = regex.compile(
-    rf"(?i)(?<!\bnot? (?:\w+ ){{0,4}})\b(?:fit|appropriate|proper|inclined|proceed|constrained)(?: case)? to {_VERB}"
+    rf"(?i)(?<!\bnot? (?:\w+ ){{0,4}})\b(?:fit|appropriate|proper|inclined|proceed|constrained)(?: case)? to {_IMPOSE}"
 )
 # In the clause before a cue, these make it a question, a condition or someone else's words.
 _NOT_DECIDED = regex.compile(r"(?i)\b(?:whether|if|what|request\w*|pray\w*|submitted|contended)\b[^,;]{0,120}$")
 _CONDITIONAL = regex.compile(r"(?i)[\W\d]*(?:if|in the event|in case|on failure)\b")
+# "not established", "without any penalty", "the proceedings abate".
 _ACQUITS = regex.compile(
     r"(?i)\bnot?\b(?!\.)[^.,;]{0,40}?\b(?:establish|prove[dn]|substantiat|sustain|fit\b|impos|warrant|liable)"
     r"|\bwithout\b.{0,40}?\bpenalt|\bno (?:monetary )?penalt|\bexonerat|\babate|\binfructuous|\bdifficult to establish"
     r"|\bbenefit of (?:the )?doubt|\b(?:refrain from|no reason.{0,100}to) impos"
 )
+# "the matter is disposed of", and the words for that in Kannada, Malayalam, Tamil, Telugu and Hindi.
 _DISPOSES = regex.compile(
     r"(?i)\b(?:proceedings?|matter|case|SCN|notice|appeals?|petitions?)\b.{0,300}?\bdisposed off?\b(?!\s+\d)"
     r"|\bdispose off? the\b|ವಿಲೇವಾರಿ|ಇತ್ಯರ್ಥ|തീർപ്പാക്ക|முடித்து|முடிக்கப்|పరిష్కరించ|ముగించ|निपटा"
 )
 _SETTLES = regex.compile(r"(?i)\bsettlement (?:terms|amount|order)|\bconsent terms|\b15 ?JB\b")
-_INDIC_PENALTY = regex.compile("ದಂಡ|പിഴ|அபராத|జరిమానా|जुर्मान|शास्ति")
-_INDIC_NEGATION = regex.compile("[ಇಿ]ಲ್ಲ|[ഇി]ല്ല|[இி]ல்லை|లేద|नहीं")
+_INDIC_PENALTY = regex.compile("ದಂಡ|പിഴ|அபராத|జరిమానా|जुर्मान|शास्ति")  # "penalty" or "fine"
+_INDIC_NEGATION = regex.compile("[ಇಿ]ಲ್ಲ|[ഇി]ല്ല|[இி]ல்லை|లేద|नहीं")  # "no" or "not"
 _INTRODUCES_LIST = regex.compile(r"(?i)\b(?:following|as under|below)\b|:\W*$")
 
 
@@ -100,7 +107,7 @@ def _penalty(order: LabelledOrder, imposed: dict[int, str], acquittals: list[int
         listed = _listed_penalties(order, index) if _INTRODUCES_LIST.search(part) or not _amounts(part) else {}
         penalties |= {index: part, **listed} if listed or _amounts(part) else {}
     amounts = [amount for part in penalties.values() for amount in _amounts(part)]
-    figures = regex.findall(rf"\beach\b|{_GROUPED}", " ".join(penalties.values()))  # a table's may have no `Rs.`
+    figures = regex.findall(rf"\beach\b|{_WITH_COMMAS}", " ".join(penalties.values()))  # a table's may have no `Rs.`
     is_single = len(amounts) == 1 and len(figures) <= 1 and "each" not in figures and not acquittals
     text = f"Penalty imposed: Rs. {amounts[0]}." if is_single else "Penalty imposed, as follows."
     return Outcome("penalty", text, list(dict.fromkeys(amounts)), sorted({*(penalties or imposed), *acquittals}))

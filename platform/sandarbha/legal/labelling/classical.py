@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sandarbha.errors import UserError, require_extra
-from sandarbha.legal.arrays import Floats, Integers
+from sandarbha.files.arrays import Floats, Integers
 from sandarbha.legal.labelling.crf import UNLABELLED, Crf, fit_crf
 from sandarbha.legal.labelling.features import DesignMatrix
 

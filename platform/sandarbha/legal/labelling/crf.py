@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandarbha.legal.arrays import Floats, Integers
+from sandarbha.files.arrays import Floats, Integers
 from sandarbha.legal.labelling.features import DesignMatrix
 
 UNLABELLED = -1  # in place of a label's index

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
+from sandarbha.files.arrays import Floats, Integers, SparseMatrix
 from sandarbha.files.location import Location
-from sandarbha.legal.arrays import Floats, Integers, SparseMatrix
 from sandarbha.legal.labelling.tfidf import Tfidf, character_ngrams, inverse_frequencies, tokenise_words, word_terms
 from sandarbha.legal.labelling.word_vectors import read_word_vectors
 from sandarbha.models.encoder import has_gpu, unit_vectors

@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from sandarbha.errors import UserError
+from sandarbha.files.arrays import Floats
 from sandarbha.files.cache import user_cache_folder
+from sandarbha.files.location import StrPath
 from sandarbha.files.result_folders import MANIFEST
-from sandarbha.legal.arrays import Floats
 from sandarbha.legal.labelling.classical import load_classifier
 from sandarbha.legal.labelling.features import Features
 from sandarbha.legal.orders.language import detect_order_language, main_language
@@ -50,7 +51,7 @@ class LabelledOrder:
     labels: list[str]  # all that the model knows
 
 
-def default_labeller() -> Path:
+def default_labeller_folder() -> Path:
     """The folder in which `sandarbha legal setup` puts its labeller."""
     return user_cache_folder() / "legal" / "labeller"
 
@@ -77,10 +78,10 @@ def open_classifier(folder: Path, classifier: str, threads: int) -> Predictor:
 class Labeller:
     """A trained sentence labeller, from a folder or a URI. With no `model`, it is that of `sandarbha legal setup`."""
 
-    def __init__(self, model: str | os.PathLike[str] | None = None, *, threads: int | None = None) -> None:
-        if model is None and not (default_labeller() / MANIFEST).is_file():
+    def __init__(self, model: StrPath | None = None, *, threads: int | None = None) -> None:
+        if model is None and not (default_labeller_folder() / MANIFEST).is_file():
             raise UserError("No labeller is set up. Run `sandarbha legal setup` once, or give --model.")
-        name = os.fspath(model or default_labeller())
+        name = os.fspath(model or default_labeller_folder())
         is_folder = "://" in name or os.path.isdir(os.path.expanduser(name))  # any other name would go to the hub
         manifest = (stored := find_model(name)).manifest() if is_folder else None
         if not manifest or "labeller" not in manifest:
@@ -132,7 +133,7 @@ class Labeller:
         """Split plain text into sentences and label them."""
         return self.label(order_of_text(text))
 
-    def label_file(self, file: str | os.PathLike[str], language: str | None = None) -> LabelledOrder:
+    def label_file(self, file: StrPath, language: str | None = None) -> LabelledOrder:
         """Read and label an order. `language` is for OCR: by default English if the model reads it, else its first."""
         default = "en" if "en" in self.languages else self.languages[0]
         return self.label(read_order(file, self._check_language(str(file), get_language(language or default).code)))

@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 import regex
 
-from sandarbha.legal.arrays import SparseMatrix
+from sandarbha.files.arrays import SparseMatrix
 from sandarbha.text.normalisation import fold
 
 _LIST_NUMBER = regex.compile(r"^\W*(?:\d+(?:\.\d+)*|[a-z]|[ivx]+)[.)]\s*")

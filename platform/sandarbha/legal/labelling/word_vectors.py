@@ -6,8 +6,8 @@ from collections.abc import Container
 import numpy as np
 
 from sandarbha.errors import UserError
+from sandarbha.files.arrays import Floats
 from sandarbha.files.location import Location
-from sandarbha.legal.arrays import Floats
 from sandarbha.text.normalisation import fold
 
 _COMMON_WORDS = 50_000  # these files list words by frequency, so the first lines cover most unseen text

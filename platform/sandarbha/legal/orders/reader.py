@@ -1,6 +1,5 @@
 """Reading an order from a PDF, an image, a text or a table, as sentences with their offsets and pages."""
 
-import os
 from bisect import bisect_right
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,7 +8,7 @@ import regex
 
 from sandarbha.errors import UserError
 from sandarbha.files.formats import PAGE_SUFFIXES, TEXT_SUFFIXES
-from sandarbha.files.location import Location
+from sandarbha.files.location import Location, StrPath
 from sandarbha.files.records import TABLE_SUFFIXES, read_fields
 from sandarbha.legal.orders.layout import OrderLayout, Span, SpanKind, line_spans, pdf_layout, text_layout
 from sandarbha.legal.orders.sentences import find_sentences
@@ -67,7 +66,7 @@ def order_of_pages(file: Location, pages: "Sequence[Page]", language: str) -> Or
     return _make_order(file, layout, find_sentences(layout))
 
 
-def read_order(file: str | os.PathLike[str], language: str = "en") -> Order:
+def read_order(file: StrPath, language: str = "en") -> Order:
     """Read an order in the format that its suffix names. `language` matters only for PDFs and images.
 
     Each row of a table is one sentence, and the order's text is the rows, one on each line.

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sandarbha.legal.arrays import Floats, SparseMatrix
+from sandarbha.files.arrays import Floats, SparseMatrix
 from sandarbha.legal.labelling.tfidf import Tfidf, character_ngrams, inverse_frequencies
 from sandarbha.text.english import stems
 

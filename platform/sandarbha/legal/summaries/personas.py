@@ -1,11 +1,10 @@
 """Personas: kinds of reader, such as an investor, each defined by the sentence labels that matter to them."""
 
-import os
 from pathlib import Path
 
 from sandarbha.errors import UserError
 from sandarbha.files.configs import read_config
-from sandarbha.files.location import Location
+from sandarbha.files.location import Location, StrPath
 from sandarbha.legal.datasets.labelled import label_key
 
 EVERYONE = "all"  # the persona that wants every label
@@ -13,7 +12,7 @@ EVERYONE = "all"  # the persona that wants every label
 Personas = dict[str, list[str]]  # labels by persona
 
 
-def read_personas(file: str | os.PathLike[str] | None) -> Personas:
+def read_personas(file: StrPath | None) -> Personas:
     """Read a YAML file of `persona: [label, label]` lines, or with None the built-in personas."""
     personas = read_config(source := Location.of(file or Path(__file__).with_name("personas.yaml")))
     if not all(labels and isinstance(labels, list) for labels in personas.values()):

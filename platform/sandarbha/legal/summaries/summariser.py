@@ -15,7 +15,8 @@ import numpy as np
 
 from sandarbha import DEFAULT_ENCODER
 from sandarbha.errors import UserError
-from sandarbha.legal.arrays import Floats
+from sandarbha.files.arrays import Floats
+from sandarbha.files.location import StrPath
 from sandarbha.legal.facts.outcome import Outcome, find_outcome
 from sandarbha.legal.labelling.labeller import LabelledOrder
 from sandarbha.legal.orders.language import main_language
@@ -101,7 +102,7 @@ class Summariser:
         *,
         model: str | None = None,
         words: int = DEFAULT_SUMMARY_WORDS,
-        personas: str | os.PathLike[str] | None = None,
+        personas: StrPath | None = None,
     ) -> None:
         if model and method not in ("stas", "abstractive"):
             raise UserError(f"{method} takes no model. Give --method abstractive or stas.")

@@ -41,17 +41,17 @@ class LegalExperiment:
     splits: Splits
 
     @classmethod
-    def check(cls, recipe: LegalRecipe, like: ModelRef, earlier: Sequence[object]) -> Self:
-        """Check a recipe and read its data. `like` has the architecture of its base model, which may not exist yet."""
+    def check(cls, recipe: LegalRecipe, first_model: ModelRef, earlier: Sequence[object]) -> Self:
+        """Check a recipe and read its data. Its base model may not exist yet, but has `first_model`'s architecture."""
         require_classifier(recipe.classifier)
         if recipe.word_vectors and not Location.of(recipe.word_vectors).is_file():
             raise UserError(f"{recipe.word_vectors}: no such file. Set word_vectors to a word2vec or GloVe text file.")
         if recipe.classifier == "transformer":
-            config = load_config(like)
+            config = load_config(first_model)
             if config.is_encoder_decoder:
-                raise UserError(f"{like.name}: is a sequence-to-sequence model. A labeller needs an encoder.")
+                raise UserError(f"{first_model.name}: is a sequence-to-sequence model. A labeller needs an encoder.")
             if 0 < (max_positions := getattr(config, "max_position_embeddings", 0)) < recipe.data.max_tokens:
-                raise UserError(f"data.max_tokens is over the {max_positions} that {like.name} holds.")
+                raise UserError(f"data.max_tokens is over the {max_positions} that {first_model.name} holds.")
         return cls(recipe, read_splits(recipe))
 
     @property

@@ -184,11 +184,12 @@ class PretrainingExperiment:
     files: dict[str, Location]  # by the hash of their bytes, so that a copy counts once
 
     @classmethod
-    def check(cls, recipe: PretrainingRecipe, like: ModelRef, earlier: Sequence[object]) -> Self:
-        """Find the orders, and check that `like`, which has the base model's architecture, can predict masks."""
-        config = load_config(like)
-        if load_tokenizer(like).mask_token_id is None or config.is_encoder_decoder or config.model_type == "xlnet":
-            raise UserError(f"{like.name}: is not a masked language model, as BERT, RoBERTa and XLM-R are.")
+    def check(cls, recipe: PretrainingRecipe, first_model: ModelRef, earlier: Sequence[object]) -> Self:
+        """Find the orders, and check that `first_model`, which has the base's architecture, can predict masks."""
+        config = load_config(first_model)
+        has_mask = load_tokenizer(first_model).mask_token_id is not None
+        if not has_mask or config.is_encoder_decoder or config.model_type == "xlnet":
+            raise UserError(f"{first_model.name}: is not a masked language model, as BERT, RoBERTa and XLM-R are.")
         files: dict[str, Location] = {}
         for path in map(Location.of, recipe.data.train):
             orders = [file for file in ([path] if path.is_file() else path.files()) if file.suffix in ORDER_SUFFIXES]

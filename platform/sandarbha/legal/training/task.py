@@ -14,9 +14,9 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from sandarbha.files.arrays import Floats
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import parquet_bytes
-from sandarbha.legal.arrays import Floats
 from sandarbha.legal.datasets.labelled import Document
 from sandarbha.legal.evaluation.roles import GoldAndPredicted, pair_labels, score_roles
 from sandarbha.legal.labelling.classical import fit_classifier
@@ -44,7 +44,7 @@ sandarbha legal summarize order.pdf --model FOLDER
 ```"""
 
 
-def gold_and_predicted(documents: Sequence[Document], predict: Predictor, labels: Sequence[str]) -> GoldAndPredicted:
+def label_with_classifier(documents: Sequence[Document], predict: Predictor, labels: Sequence[str]) -> GoldAndPredicted:
     """Label documents with a classifier that has no manifest yet. `labels` names the columns of its output."""
     return pair_labels(documents, lambda document: [labels[n] for n in predict(document.sentences).argmax(axis=1)])
 
@@ -84,7 +84,7 @@ class ClassicalTask:
         fit_classifier(folder, self.recipe, features.transform(texts), targets, threads)
         features.save(folder)
         predict = open_classifier(folder, self.recipe.classifier, threads)
-        pairs = {code: gold_and_predicted(docs, predict, labels) for code, docs in _by_language(dev).items()}
+        pairs = {code: label_with_classifier(docs, predict, labels) for code, docs in _by_language(dev).items()}
         return {code: {self.metric: score_roles(*pairs[code]).macro_f1} for code in pairs}
 
     def finish(self, folder: Location) -> tuple[dict[str, object], str]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from sandarbha.errors import UserError
 from sandarbha.evaluation.metric import MeanMetric, paired_bootstrap
-from sandarbha.files.location import Location, without_credentials
+from sandarbha.files.location import Location, StrPath, without_credentials
 from sandarbha.files.records import read_fields
 from sandarbha.files.result_folders import folder_kind, read_manifest
 from sandarbha.retrieval.collection.reader import BEIR_CORPUS, CollectionReader
@@ -22,7 +22,7 @@ from sandarbha.runtime.progress import progress_bars
 
 log = logging.getLogger(__name__)
 
-_Path = str | os.PathLike[str]
+_Path = StrPath
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ vectors) are cached in the index's `kept` folder, so only those of new text are 
 """
 
 import logging
-import os
 import shutil
 from collections.abc import Sequence
 from functools import partial
@@ -15,12 +14,12 @@ from pathlib import Path
 import numpy as np
 
 from sandarbha.errors import UserError
+from sandarbha.files.arrays import save_arrays, start_offsets
 from sandarbha.files.digest import digest
-from sandarbha.files.location import Location
+from sandarbha.files.location import Location, StrPath
 from sandarbha.files.result_folders import MANIFEST, claim_folder, read_manifest
 from sandarbha.models.cached_map import LazyCluster
 from sandarbha.models.translators.cached import OpenTranslator
-from sandarbha.retrieval.arrays import save_arrays, start_offsets
 from sandarbha.retrieval.collection import reader, scans, translations
 from sandarbha.retrieval.collection.documents import SAMPLE_SIZE, Document, brief_list, join_spans, span_starts
 from sandarbha.retrieval.index.document_store import INDEX_FORMAT, INDEX_KIND, DocumentStore, write_document_store
@@ -111,7 +110,7 @@ def _previous_manifest(folder: Location, settings: IndexSettings) -> Manifest:
 
 
 def write_index(
-    paths: Sequence[str | os.PathLike[str]], folder: Location, settings: IndexSettings, open_translator: OpenTranslator
+    paths: Sequence[StrPath], folder: Location, settings: IndexSettings, open_translator: OpenTranslator
 ) -> Manifest:
     """Index the files and folders at `paths`, with any documents that `folder` has already. Returns the manifest."""
     plan_index(settings, folder, _previous_manifest(folder, settings))  # to fail before the folder is made
@@ -119,7 +118,7 @@ def write_index(
         previous = _previous_manifest(folder, settings)  # another build may have ended since
         plan, workspace = plan_index(settings, folder, previous), Workspace(folder / "kept", cluster, open_translator)
         read_scans = partial(scans.read_scans, plan.language, workspace)
-        options_by_source, added = dict(previous.get("reading", {})), []
+        options_by_source, added = dict(previous.get("reading", {})), []  # how each source was read
         for source in map(Location.of, paths):
             options = options_by_source.setdefault(str(source), {})
             options |= settings.model_dump(include={"scheme", "split", "columns"}, exclude_defaults=True)

@@ -9,12 +9,12 @@ from typing import Any, cast
 import numpy as np
 
 from sandarbha.errors import UserError
+from sandarbha.files.arrays import open_arrays
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import read_manifest
 from sandarbha.models.hub import ModelRef, find_model
 from sandarbha.models.retrievers import RetrieverConventions, load_scoring_model, retriever_conventions
 from sandarbha.models.translators.cached import OpenTranslator
-from sandarbha.retrieval.arrays import open_arrays
 from sandarbha.retrieval.collection.translations import query_translator
 from sandarbha.retrieval.index.document_store import INDEX_FORMAT, INDEX_KIND, DocumentStore
 from sandarbha.retrieval.index.highlighting import Highlighter, Verse

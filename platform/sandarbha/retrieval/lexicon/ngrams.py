@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from sandarbha.retrieval.arrays import Integers, SparseMatrix, chunks
+from sandarbha.files.arrays import Integers, SparseMatrix, chunks
 from sandarbha.text.phonetic_keys import LETTERS
 
 GRAM_LENGTHS = (4, 5, 6, 8)  # letters. Stored lexicons depend on these

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
+from sandarbha.files.arrays import Floats, SparseMatrix, open_arrays
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import read_parquet
-from sandarbha.retrieval.arrays import Floats, SparseMatrix, open_arrays
 from sandarbha.retrieval.lexicon.ngrams import look_up_grams
 
 LEXICON_KIND, LEXICON_FORMAT = "lexicon", 1

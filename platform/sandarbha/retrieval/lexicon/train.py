@@ -20,10 +20,10 @@ import pyarrow as pa
 import regex
 
 from sandarbha.errors import UserError
+from sandarbha.files.arrays import Floats, Integers, SparseMatrix, chunks, save_arrays, start_offsets
 from sandarbha.files.location import Location, without_credentials
 from sandarbha.files.parallel import read_parallel
 from sandarbha.files.result_folders import claim_folder, parquet_bytes
-from sandarbha.retrieval.arrays import Floats, Integers, SparseMatrix, chunks, save_arrays, start_offsets
 from sandarbha.retrieval.collection import documents, schemes
 from sandarbha.retrieval.lexicon.ngrams import GRAM_LENGTHS, Grams, count_grams, extract_grams
 from sandarbha.retrieval.lexicon.table import LEXICON_FORMAT, LEXICON_KIND, TERMS_FILE

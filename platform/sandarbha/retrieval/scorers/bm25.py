@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sandarbha.retrieval.arrays import Floats
+from sandarbha.files.arrays import Floats
 from sandarbha.retrieval.scorers.fusion import Scores, best_first
 from sandarbha.text.english import stems
 from sandarbha.text.phonetic_keys import phonetic_key
@@ -74,7 +74,7 @@ class Bm25Scorer:
             self._okapi = BM25Okapi([_document_terms(document, language) for document in documents], k1=K1, b=B)
 
     def _idf(self, term: str) -> float:
-        """Inverse document frequency: log(1 + N / n)."""
+        """Inverse document frequency, log(1 + N / n), for choosing passages. `indptr` bounds each term's documents."""
         term_id, starts = self._engine.vocab_dict[term], self._engine.scores["indptr"]
         return float(np.log1p(self._document_count / (starts[term_id + 1] - starts[term_id])))
 

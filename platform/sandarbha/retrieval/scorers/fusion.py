@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from sandarbha.retrieval.arrays import Floats, Integers
+from sandarbha.files.arrays import Floats, Integers
 
 
 class Scores(NamedTuple):

@@ -3,7 +3,11 @@
 The collection is stored as one array of letter codes, without spaces. A suffix array lists its positions in the order
 of the letters that follow them, with letters that are easily confused counted as one. A binary search there gives the
 positions at which a word may be. Each then gets a weight from 0 to 1: the product, over the letters there, of their
-weights in the word's profile (see `spelling`).
+weights in the word's profile.
+
+`spelling` defines the terms. A *profile* says, for each letter of a word, how well every letter of a text would match
+it. Its *core* is the part that sandhi and case endings leave alone, which is what is searched for. *Rough* codes give
+easily confused letters one code, and `WORD_START` is added to the code of a letter that follows a space.
 """
 
 from bisect import bisect_left, bisect_right
@@ -13,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandarbha.retrieval.arrays import Floats, Integers, open_arrays, save_arrays
+from sandarbha.files.arrays import Floats, Integers, open_arrays, save_arrays
 from sandarbha.retrieval.scorers.spelling import CODES, WORD_START, Profile, as_heard, rough_codes, word_profile
 
 MAX_WORD_LETTERS = 24  # a longer word is looked for in pieces
@@ -39,7 +43,7 @@ def write_sound_index(folder: Path, keys: Sequence[str], language: str) -> None:
     margin = "\0" * _MARGIN_LETTERS
     text = np.frombuffer((margin + as_heard("".join(f" {key}\n" for key in keys)) + margin).encode(), np.uint8)
     codes, is_space = codes_by_byte[text], text == ord(" ")
-    codes[1:][is_space[:-1] & (codes[1:] > 0)] += WORD_START
+    codes[1:][is_space[:-1] & (codes[1:] > 0)] += WORD_START  # so that the spaces can go
     codes, passage_ends = codes[~is_space], np.flatnonzero(text[~is_space] == ord("\n"))
     rough = np.frombuffer(codes.tobytes().translate(rough_codes(language)), np.uint8)
     prefixes = np.zeros(len(rough) - _SORTED_LETTERS, np.uint64)

@@ -15,12 +15,12 @@ from pathlib import Path
 import numpy as np
 
 from sandarbha.errors import UserError
+from sandarbha.files.arrays import Floats, Integers, open_arrays, save_arrays, start_offsets
 from sandarbha.files.digest import digest
 from sandarbha.models.cached_map import CachedMap, TextFunction, text_batches
 from sandarbha.models.convert import prepare_encoder
 from sandarbha.models.hub import ModelRef
 from sandarbha.models.retrievers import CrossEncoderModel, DenseModel, LateInteractionModel, RetrieverConventions
-from sandarbha.retrieval.arrays import Floats, Integers, open_arrays, save_arrays, start_offsets
 from sandarbha.retrieval.scorers.fusion import Scores, best_first
 from sandarbha.retrieval.workspace import Workspace
 

@@ -4,7 +4,9 @@ A passage is not translated into one English text. It gets an expected count of 
 
     count(term, passage) = sum over the passage's grams of the lexicon's rate(term, gram)
 
-`query_likelihood` turns those counts into gains. They are stored term by term, so a query only adds up a few lists.
+A *gram* is a run of a few Indic letters. `query_likelihood` has the formula that turns those counts into *gains*: how
+much a passage's score rises if the query has the term. They are stored as *postings*, a list of passages and gains for
+each term, so a query only adds up a few lists.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sandarbha.retrieval.arrays import Floats, SparseMatrix, open_arrays, save_arrays
+from sandarbha.files.arrays import Floats, SparseMatrix, open_arrays, save_arrays
 from sandarbha.retrieval.lexicon.ngrams import count_grams
 from sandarbha.retrieval.lexicon.table import Lexicon
 from sandarbha.retrieval.scorers.query_likelihood import Postings, QueryLikelihood
@@ -53,7 +55,7 @@ def write_psq(folder: Path, keys: Sequence[str], model: QueryLikelihood, lexicon
     for documents in _row_blocks(0, model.document_count, term_count):
         document_rates = (document_grams[documents] @ term_rates).toarray() * model.document_factors(documents)[:, None]
         document_gains.append(_quantised_gains(document_rates / collection_rates, float(_GAIN_STEP)))
-        document_rates += collection_rates  # the d + c of the formula
+        document_rates += collection_rates  # the d + c of the formula in `query_likelihood`
         for passages in _row_blocks(starts[documents.start], starts[documents.stop], term_count):
             first = max(passages.start - 1, 0)  # windows need one more passage at each end of the block
             windows = model.window_counts((passage_grams[first : passages.stop + 1] @ term_rates).toarray(), first)
@@ -68,6 +70,7 @@ class PsqIndex:
     """The postings that `write_psq` stored."""
 
     def __init__(self, folder: Path) -> None:
+        # A slot numbers a passage or, after the last passage, a document. Their file is named `places`.
         self._starts, self._slots, self._gains = open_arrays(folder, "starts", "places", "gains")
 
     def postings(self, term: int) -> Postings:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandarbha.retrieval.arrays import Floats, Integers
+from sandarbha.files.arrays import Floats, Integers
 from sandarbha.retrieval.scorers.fusion import Scores
 
 # These were chosen on half of the search benchmark's queries.

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandarbha.retrieval.arrays import Floats
+from sandarbha.files.arrays import Floats
 from sandarbha.text.phonetic_keys import LETTERS, VOWELS
 from sandarbha.text.romanisation import normalise_iast
 

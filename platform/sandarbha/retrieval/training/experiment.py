@@ -56,11 +56,12 @@ class RetrievalExperiment:
 
     @classmethod
     def check(
-        cls, recipe: RetrievalRecipe, like: ModelRef, earlier: Sequence[object], open_: OpenTranslator
+        cls, recipe: RetrievalRecipe, first_model: ModelRef, earlier: Sequence[object], open_: OpenTranslator
     ) -> "RetrievalExperiment":
         """Read the data, and refuse what would fail later, without starting Ray.
 
-        `like` is the base model, or one of the same architecture. Data that one of the `earlier` experiments has read
+        `first_model` is the base model, or one of the same architecture.
+        Data that one of the `earlier` experiments has read
         is not read again. `open_` opens a translator.
         """
         reading = recipe.data.model_dump(include=_READING_KEYS)
@@ -70,7 +71,7 @@ class RetrievalExperiment:
         pairs = routes.with_supplied_translations(original_pairs, recipe)
         hashes = dict(pairs.hashes)
         if recipe.architecture != "bm25":
-            _check_model(recipe, like)
+            _check_model(recipe, first_model)
         if recipe.route != "direct" and recipe.translator and not is_service(recipe.translator):
             hashes["translator"] = find_model(recipe.translator).revision
         if recipe.learns and recipe.architecture == "replug":

@@ -10,10 +10,10 @@ from functools import partial
 from itertools import chain, count
 
 from sandarbha.errors import UserError
+from sandarbha.files.arrays import chunks
 from sandarbha.files.digest import digest
 from sandarbha.files.location import Location
 from sandarbha.models.translators.cached import OpenTranslator
-from sandarbha.retrieval.arrays import chunks
 from sandarbha.retrieval.index.search import Index, QueryError
 from sandarbha.retrieval.scorers.bm25 import Bm25Index, bm25_terms
 from sandarbha.retrieval.training.pairs import JudgedPairs, Query

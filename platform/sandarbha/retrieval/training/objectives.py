@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from sandarbha.retrieval.arrays import start_offsets
+from sandarbha.files.arrays import start_offsets
 from sandarbha.retrieval.training import losses
 from sandarbha.retrieval.training.networks import RetrieverNetwork
 from sandarbha.retrieval.training.ranking import EncodedDocuments

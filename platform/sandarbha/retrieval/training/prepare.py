@@ -15,6 +15,7 @@ from itertools import chain, compress
 import pyarrow as pa
 
 from sandarbha.errors import UserError
+from sandarbha.files.arrays import chunks
 from sandarbha.files.cache import Cache
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import parquet_bytes
@@ -22,7 +23,6 @@ from sandarbha.models.hub import ModelRef, find_model
 from sandarbha.models.language_model import context_window
 from sandarbha.models.loading import load_config, load_tokenizer
 from sandarbha.models.retrievers import split_to_fit
-from sandarbha.retrieval.arrays import chunks
 from sandarbha.retrieval.collection.documents import brief_list, span_starts
 from sandarbha.retrieval.evaluation.judgements import BEIR_QUERIES
 from sandarbha.retrieval.training import answers, negatives, routes

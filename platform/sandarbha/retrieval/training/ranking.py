@@ -7,8 +7,8 @@ from statistics import fmean
 
 import numpy as np
 
+from sandarbha.files.arrays import Floats, chunks
 from sandarbha.models.torch_types import Module, Tensor
-from sandarbha.retrieval.arrays import Floats, chunks
 from sandarbha.retrieval.evaluation.metrics import query_metrics
 from sandarbha.retrieval.scorers.bm25 import Bm25Index, bm25_terms
 from sandarbha.retrieval.scorers.fusion import best_first

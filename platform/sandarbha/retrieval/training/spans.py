@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from sandarbha.files.arrays import Integers, start_offsets
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import read_parquet
-from sandarbha.retrieval.arrays import Integers, start_offsets
 
 
 class SpanTable:

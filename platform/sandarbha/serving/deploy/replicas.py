@@ -14,14 +14,15 @@ Serve would log a raised error, with any of the user's text that it quotes.
 """
 
 import asyncio
-from collections.abc import Awaitable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any, Protocol
+from typing import Any
 
 from ray import serve
 from ray.exceptions import RayActorError
 from ray.serve.exceptions import BackPressureError, DeploymentUnavailableError
+from ray.serve.handle import DeploymentHandle
 from ray.util import get_node_ip_address
 
 from sandarbha.runtime.cluster import restore_user_home
@@ -30,12 +31,7 @@ from sandarbha.serving.deploy.plan import MAX_BATCHES_AT_ONCE, Deployment, Deplo
 from sandarbha.serving.http.access import Access, is_loopback
 from sandarbha.serving.steps.calls import Host, Refusal, refusal_for, run_batch
 
-
-class Handle(Protocol):
-    """The part of Serve's `DeploymentHandle` that is used here."""
-
-    def remote(self, *arguments: object) -> Awaitable[object]:
-        """Send a request to one of the deployment's replicas."""
+Handles = Mapping[str, DeploymentHandle]  # by deployment name
 
 
 def _keep_to_loopback() -> None:
@@ -44,7 +40,7 @@ def _keep_to_loopback() -> None:
         bind_replica_to_loopback()
 
 
-async def _ask(handles: Mapping[str, Handle], timeout_seconds: int, deployment: str, *arguments: object) -> Any:
+async def _ask(handles: Handles, timeout_seconds: int, deployment: str, *arguments: object) -> Any:
     """Call a deployment, and raise its errors and Serve's as refusals. With two arguments bound, this is an `Ask`."""
     try:
         async with asyncio.timeout(timeout_seconds):
@@ -63,7 +59,7 @@ async def _ask(handles: Mapping[str, Handle], timeout_seconds: int, deployment: 
 class StepReplica:
     """Builds a deployment's step, gives it a `Host`, and passes it each request."""
 
-    def __init__(self, deployment: Deployment, handles: Mapping[str, Handle], timeout_seconds: int) -> None:
+    def __init__(self, deployment: Deployment, handles: Handles, timeout_seconds: int) -> None:
         restore_user_home()
         _keep_to_loopback()
         capacity, ask = deployment.capacity, partial(_ask, handles, timeout_seconds)
@@ -97,7 +93,7 @@ def _unready_deployments(plan: DeploymentPlan, application: str) -> list[str]:
 class Gateway:
     """Runs the HTTP application, whose routes call the other deployments."""
 
-    def __init__(self, plan: DeploymentPlan, handles: Mapping[str, Handle]) -> None:
+    def __init__(self, plan: DeploymentPlan, handles: Handles) -> None:
         _keep_to_loopback()
         self._plan, self._ask = plan, partial(_ask, handles, plan.settings.limits.seconds)
 

@@ -94,7 +94,7 @@ def directions_to_test(sources: Sequence[str], targets: Sequence[str], models: S
         pairs = [(source, target) for source, target in product(sources, targets) if source != target]
     else:
         by_model = [manifest["translator"]["directions"] for manifest in _trained_manifests(models).values()]
-        pairs = [name.split("-") for name in chain(*by_model) if all(name in names for names in by_model)]
+        pairs = [pair.split("-") for pair in chain(*by_model) if all(pair in directions for directions in by_model)]
     if sources or targets:
         pairs = [(source, target) for source, target in pairs if source in sources or target in targets]
     if not pairs:

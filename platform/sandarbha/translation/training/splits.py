@@ -19,7 +19,7 @@ def _join_into_paragraphs(rows: Iterable[ParallelRow], count: int) -> Iterator[P
         while parts := list(islice(neighbours, count)):
             codes = [code for code in parts[0].texts if all(code in part.texts for part in parts)]
             texts = {code: " ".join(part.texts[code] for part in parts) for code in codes}
-            yield ParallelRow(texts, split, document, [part.texts for part in parts])
+            yield ParallelRow(texts, split, document, sentence_pairs=[part.texts for part in parts])
 
 
 def _read_rows(sources: list[str], data: TranslationData) -> Iterator[ParallelRow]:
@@ -65,6 +65,7 @@ class DataSummary(NamedTuple):
 
 def summarise_data(data: TranslationData) -> DataSummary:
     """Read all the data once, which also finds any fault in it before a worker starts."""
+    # Not `digest`, which would need every row in memory at once.
     hashers = {split: hashlib.sha256() for split in SPLITS}
     language_sets: dict[str, set[frozenset[str]]] = {split: set() for split in SPLITS}
     for row in split_rows(data):

@@ -11,7 +11,7 @@ from sandarbha.errors import UserError
 
 Floats: TypeAlias = NDArray[np.floating]
 Integers: TypeAlias = NDArray[np.integer]
-SparseMatrix: TypeAlias = Any  # from scipy.sparse, which is slow to import and is not needed to answer a query
+SparseMatrix: TypeAlias = Any  # from scipy.sparse, which is too slow to import for an annotation
 Element = TypeVar("Element")
 
 
