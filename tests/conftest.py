@@ -1,9 +1,13 @@
+"""Fixtures that the tests of several packages share."""
+
 import os
 
 import pytest
 from hypothesis import settings
 
 from sandarbha.files.location import Location
+from sandarbha.models import convert
+from sandarbha.models.hub import ModelRef
 from sandarbha.runtime import retries
 from sandarbha.runtime.cluster import ray_session
 from tests.support import tiny, toy
@@ -56,7 +60,7 @@ def base(tmp_path_factory, private_cache):
 
 @pytest.fixture(scope="session")
 def labeller(shared_ray, tmp_path_factory):
-    """The example's."""
+    """The folder of a labeller that is trained on examples/legal."""
     from sandarbha.workflows import train
 
     options = [f"data.train={HERE / 'legal/labelled.csv'}", f"output={tmp_path_factory.mktemp('models') / 'labeller'}"]
@@ -64,10 +68,20 @@ def labeller(shared_ray, tmp_path_factory):
 
 
 @pytest.fixture
+def convert_in_process(monkeypatch, private_cache):
+    """Convert encoders in this process. A new one would spend far longer importing torch than on a tiny model."""
+
+    def run_here(failure, python, flag, module, name, revision, folder):
+        convert._convert(ModelRef(name, revision), folder)
+
+    monkeypatch.setattr(convert, "run_program", run_here)
+
+
+@pytest.fixture
 def waits(monkeypatch):
     """The pauses between a service's tries, which are not taken."""
-    monkeypatch.setattr(retries, "sleep", (taken := []).append)
-    return taken
+    monkeypatch.setattr(retries, "sleep", (pauses := []).append)
+    return pauses
 
 
 @pytest.fixture

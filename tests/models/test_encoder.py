@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from sandarbha.models import convert, last_layer
+from sandarbha.models import last_layer
 from sandarbha.models.convert import prepare_encoder
 from sandarbha.models.encoder import Encoder, choose_precision
 from sandarbha.models.hub import find_model
@@ -34,7 +34,8 @@ def test_text_past_the_models_limit_still_counts(model):
     assert np.dot(vectors[0], vectors[1]) > np.dot(vectors[0], vectors[2]) + 0.25
 
 
-def test_a_last_layer_that_is_run_apart_gives_the_models_own_output(model, tmp_path, monkeypatch):
+@pytest.mark.usefixtures("convert_in_process")
+def test_a_last_layer_that_is_run_apart_gives_the_models_own_output(model, tmp_path):
     import torch
     from sentence_transformers import SentenceTransformer
     from sentence_transformers.sentence_transformer.modules import Pooling, Transformer
@@ -51,8 +52,6 @@ def test_a_last_layer_that_is_run_apart_gives_the_models_own_output(model, tmp_p
     reference = SentenceTransformer(modules=[Transformer(str(tmp_path / "bert")), Pooling(64, "cls")], device="cpu")
     reference.save(str(tmp_path / "cls"))
     cls_model = find_model(str(tmp_path / "cls"))
-    # This process has torch loaded already, and the other tests convert in a new one.
-    monkeypatch.setattr(convert, "run_program", lambda *command: convert._convert(cls_model, command[-1]))
     assert (prepare_encoder(cls_model) / last_layer.FILE).is_file()
     encoder = Encoder(cls_model, "int8")
     assert encoder.pooled(TEXTS) == pytest.approx(reference.encode(TEXTS), abs=0.01)

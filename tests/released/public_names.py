@@ -228,12 +228,12 @@ def schema_fields(name, schema, components, is_request):
         yield from schema_fields(f"{name}.{key}", field, components, is_request)
 
 
-def http_names():
-    with running_server() as client:
-        api = client.get("/openapi.json").json()
-        for method, path in (("GET", "/"), ("GET", "/docs"), ("POST", "/languages")):  # the schema leaves these out
-            if client.request(method, path).is_success:
-                yield f"{method} {path}", "route"
+def http_names(client):
+    """The routes of a running server, and the fields of their requests and replies."""
+    api = client.get("/openapi.json").json()
+    for method, path in (("GET", "/"), ("GET", "/docs"), ("POST", "/languages")):  # the schema leaves these out
+        if client.request(method, path).is_success:
+            yield f"{method} {path}", "route"
     components = api["components"]["schemas"]
     for path, operations in api["paths"].items():
         for method, operation in operations.items():
@@ -248,11 +248,13 @@ def http_names():
                     yield from schema_fields(f"{route} {status}", body["schema"], components, is_request=False)
 
 
-PARTS = {"python": python_names, "commands": command_names, "configs": config_names, "http": http_names}
+PARTS = {"python": python_names, "commands": command_names, "configs": config_names}
 
 if __name__ == "__main__":
+    with running_server() as server_client:
+        names = {part: dict(describe()) for part, describe in PARTS.items()} | {"http": dict(http_names(server_client))}
     tables = []
-    for part, describe in PARTS.items():
-        lines = [f"  {json.dumps(name)}: {json.dumps(value)}" for name, value in dict(describe()).items()]
+    for part, table in names.items():
+        lines = [f"  {json.dumps(name)}: {json.dumps(value)}" for name, value in table.items()]
         tables.append(f' "{part}": {{\n' + ",\n".join(lines) + "\n }")
     print("{\n" + ",\n".join(tables) + "\n}")

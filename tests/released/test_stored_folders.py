@@ -13,7 +13,7 @@ from sandarbha.retrieval import IndexSettings, train_lexicon
 from sandarbha.workflows import build_index, open_index, train
 from tests.released import write_folders as release
 
-pytestmark = pytest.mark.usefixtures("private_cache")
+pytestmark = pytest.mark.usefixtures("private_cache", "convert_in_process")
 
 STORED = Path(__file__).with_name("format_1")
 RESULTS = json.loads((STORED / "results.json").read_text("utf-8"))

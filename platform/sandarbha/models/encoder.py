@@ -1,6 +1,7 @@
 """Embedding sentences: in int8 on CTranslate2 with a CPU, and in half precision on torch with a GPU."""
 
 import json
+import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -11,7 +12,7 @@ from tokenizers import Tokenizer
 
 from sandarbha.models import last_layer
 from sandarbha.models.convert import load_float_model, prepare_encoder
-from sandarbha.models.hub import ModelRef
+from sandarbha.models.hub import ModelRef, find_model
 
 Vectors = NDArray[np.float32]
 Precision = Literal["int8", "float16", "float32"]
@@ -174,3 +175,9 @@ class Encoder:
             batches[-1].append(window)
         for batch in batches:
             yield from zip(batch, forward([window.ids for window in batch]), strict=True)
+
+
+def open_encoder(name: str) -> Encoder:
+    """Load a sentence encoder that runs on the GPU, or else on all of this machine's CPUs."""
+    model = find_model(name)
+    return Encoder(model, choose_precision(model, has_gpu()), os.cpu_count() or 1)

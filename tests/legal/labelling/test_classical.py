@@ -15,5 +15,6 @@ from tests.legal.samples import fold_accuracy
         ["classifier=xgboost", "context=sides"],
     ],
 )
+@pytest.mark.usefixtures("convert_in_process")
 def test_context_tells_what_the_sentence_alone_cannot(toy_folder, options):
     assert fold_accuracy(toy_folder, *options) > 0.93 > 0.85 > fold_accuracy(toy_folder, *options, "context=none")

@@ -62,6 +62,7 @@ def test_with_nothing_to_search_by_the_commands_are_named(tmp_path):
     assert "data get itihasa" in process.stderr and "lexicon train" in process.stderr
 
 
+@pytest.mark.usefixtures("convert_in_process")
 def test_an_index_takes_its_own_model_wherever_it_is_and_no_other(tmp_path, model, dense_index):
     from safetensors.torch import load_file, save_file
 

@@ -32,6 +32,7 @@ def test_dense_search_finds_a_documents_last_sentence(tmp_path, dense_index, app
         ("mdpr-tied-pft-msmarco", "Bert", "", "cls", False),
     ],
 )
+@pytest.mark.usefixtures("convert_in_process")
 def test_each_family_has_its_own_pooling_and_prefix(tmp_path, name, architecture, prefix, pooling, normalised):
     from transformers import AutoModel, AutoTokenizer
 

@@ -141,6 +141,7 @@ def slow(*values):
         slow("replug", "bert", ["training.batch_tokens=4096", "training.evaluate_every_steps=10", "temperature=0.2"]),
     ],
 )
+@pytest.mark.usefixtures("convert_in_process")
 def test_each_architecture_learns_on_two_workers_and_ranks_the_same_once_saved(
     folder, tmp_path, request, architecture, base, options
 ):

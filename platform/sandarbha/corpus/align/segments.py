@@ -1,7 +1,6 @@
 """Aligning two lists of segments in this process, for `sandarbha align`. A segment is a line, usually a sentence."""
 
 import io
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,8 +11,7 @@ from sandarbha.corpus.align.passages import Passage
 from sandarbha.documents.sources.text import MAX_TEXT_BYTES
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location, StrPath
-from sandarbha.models.encoder import Encoder, choose_precision, has_gpu
-from sandarbha.models.hub import find_model
+from sandarbha.models.encoder import Encoder, open_encoder
 
 MAX_SEGMENTS = 200_000
 MAX_SEGMENT_CHARACTERS = 20_000
@@ -75,8 +73,7 @@ def align_segments(source: Sequence[str], target: Sequence[str], model: str = DE
     """
     _check_segments("The source", source)
     _check_segments("The target", target)
-    model_ref = find_model(model)
-    encoder = Encoder(model_ref, choose_precision(model_ref, has_gpu()), os.cpu_count() or 1)
+    encoder = open_encoder(model)
     source_indices, source_passage = _embed(encoder, source)
     target_indices, target_passage = _embed(encoder, target)
     centred = source_passage.centred(), target_passage.centred()

@@ -22,7 +22,8 @@ from sandarbha.legal.labelling.labeller import LabelledOrder, Labeller
 from sandarbha.legal.orders.language import main_language
 from sandarbha.legal.orders.reader import ORDER_SUFFIXES
 from sandarbha.legal.summaries.personas import EVERYONE
-from sandarbha.legal.summaries.summariser import Summariser, open_encoder
+from sandarbha.legal.summaries.summariser import Summariser
+from sandarbha.models.encoder import open_encoder
 from sandarbha.models.hub import find_model
 from sandarbha.models.loading import load_tokenizer, reporting_load_errors
 from sandarbha.models.torch_types import PreTrainedModel, Tokenizer

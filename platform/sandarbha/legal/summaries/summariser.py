@@ -5,7 +5,6 @@ the persona wants, in the order's own sequence. The abstractive method has a mod
 the source wherever the model writes something that the source does not support.
 """
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,7 +22,7 @@ from sandarbha.legal.orders.language import main_language
 from sandarbha.legal.summaries import extractive
 from sandarbha.legal.summaries.faithfulness import find_unsupported, nearest_source
 from sandarbha.legal.summaries.personas import EVERYONE, find_persona, persona_labels, read_personas
-from sandarbha.models.encoder import Encoder, choose_precision, has_gpu
+from sandarbha.models.encoder import Encoder, open_encoder
 from sandarbha.models.hub import find_model
 from sandarbha.models.summariser import Seq2SeqSummariser
 from sandarbha.text.sentences import split_sentences
@@ -61,12 +60,6 @@ class Summary:
     def text(self) -> str:
         """The text of the lines, joined by line breaks."""
         return "\n".join(line.text for line in self.lines)
-
-
-def open_encoder(name: str) -> Encoder:
-    """Load a sentence encoder that runs on the GPU, or else on all of this machine's CPUs."""
-    model = find_model(name)
-    return Encoder(model, choose_precision(model, has_gpu()), os.cpu_count() or 1)
 
 
 def _line(order: LabelledOrder, sources: list[int], text: str | None = None, note: str | None = None) -> Line:

@@ -50,7 +50,7 @@ class Hit:
 class Index:
     """An index, as `sandarbha.workflows.open_index` opens it. Models load at the first query that needs them.
 
-    `ids` lists the documents, `scorers` has the weight of each scorer in use, and `manifest` describes the build.
+    `scorers` has the weight of each scorer in use, and `manifest` describes the build.
     A server passes a `load_model` that returns stand-ins for models in other processes.
     """
 
@@ -68,7 +68,6 @@ class Index:
         self._language, self._route = self.manifest["config"]["language"], self.manifest["config"]["route"]
         self._folder = local_version(folder, self.manifest)
         self._store = DocumentStore(self._folder)
-        self.ids = self._store.ids
         lexicon = Lexicon(self._folder / "lexicon") if self.manifest["lexicon"] else None
         likelihood = query_likelihood.QueryLikelihood(self._store.starts, self._store.letters)
         self._lexical = LexicalScorer(self._folder, likelihood, self._language, lexicon)
@@ -121,6 +120,11 @@ class Index:
         if "psq" in scorers and self._route != "document":
             scorers |= dict.fromkeys(scorers.keys() & {"dense", "late"}, _WEIGHT_BESIDE_PSQ)
         return scorers
+
+    @property
+    def ids(self) -> list[str]:
+        """The id of each document."""
+        return self._store.ids
 
     def load(self) -> None:
         """Load the scorers' models now. Otherwise the first query waits for them."""
