@@ -110,7 +110,7 @@ def test_the_chain_builds_again_after_a_correction(shared_ray, tmp_path, model):
     for code in ("en", "kn"):
         (tmp_path / f"a_{code}.txt").write_text("\n\n".join(toy.text(meanings, code) for meanings in toy.paragraphs(8)))
     out = Location.of(tmp_path / "run")
-    build = partial(chain._corpus, list(map(str, tmp_path.glob("*.txt"))), out, Settings(model=model), 0)
+    build = partial(chain._current_corpus, list(map(str, tmp_path.glob("*.txt"))), out, Settings(model=model), 0)
     first, *others = (row["id"] for row in build().rows())
     (out / "corpus/corrections.csv").write(f"id,action,language,text\n{first},drop,,\n".encode())
     assert [row["id"] for row in build().rows()] == others

@@ -38,13 +38,13 @@ def translate(
     # The order of these keys is part of the name of the cache under --out.
     options: dict[str, Any] = {"beam": beam, "precision": precision, "device": device}
     if out:
-        from sandarbha.workflows.translate_files import FLAGS, translate_files
+        from sandarbha.workflows.translate_files import FLAGS_FILE, translate_files
 
         if file == "-":
             raise UserError("With --out, name a file or a folder to translate.")
         with native_output_logged():
             count, problems = translate_files(Location.of(file), Location.of(out), model, (source, target), **options)
-        print(f"{count:,} files written to {Location.of(out)}. Lines to check are in {FLAGS} there.")
+        print(f"{count:,} files written to {Location.of(out)}. Lines to check are in {FLAGS_FILE} there.")
         if problems:
             raise UserError("\n".join(problems))
         return

@@ -43,7 +43,7 @@ def _run_step(records: Cache, name: str, inputs_key: str, step: Callable[[], Any
     return record["result"]
 
 
-def _corpus(inputs: Sequence[str], out: Location, settings: Settings, gpus: int | None) -> Corpus:
+def _current_corpus(inputs: Sequence[str], out: Location, settings: Settings, gpus: int | None) -> Corpus:
     """Build the corpus unless it is up to date. A bad file stops nothing: it is named, and tried again next time."""
     folder, records = out / "corpus", Cache(out, ".json")
     if "corpus" in records and (not (folder / MANIFEST).is_file() or Corpus.open(folder.uri).problems):
@@ -99,7 +99,7 @@ def run_chain(
             if stage.training.device == "cuda":  # CPUs are not counted yet, as nodes may join during the build
                 fit_resources(None, stage.training.workers or 1)
             require_shared_paths(written=stage.output)
-        key = _sweep_key(_corpus(inputs, out, settings, gpus), tree)
+        key = _sweep_key(_current_corpus(inputs, out, settings, gpus), tree)
         sweep = out / "sweeps" / key[:8]
         overrides = [*overrides, f"data.train={json.dumps(corpus_uri)}", f"output={json.dumps(sweep.uri)}"]
         rows = _run_step(records, "sweep", key, lambda: list(map(asdict, tune(config, overrides))))

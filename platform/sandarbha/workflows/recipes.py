@@ -66,7 +66,7 @@ class Experiment(Protocol):
 # the model that the first stage starts from, and the experiments checked so far, whose data it may reuse.
 _TASKS: dict[str, tuple[type[Recipe], Callable[..., Experiment]]] = {
     "translation": (TranslationRecipe, TranslationExperiment.check),
-    "retrieval": (RetrievalRecipe, partial(RetrievalExperiment.check, open_=partial(open_translator, threads=1))),
+    "retrieval": (RetrievalRecipe, partial(RetrievalExperiment.check, opener=partial(open_translator, threads=1))),
     "legal": (LegalRecipe, LegalExperiment.check),
     "legal-pretraining": (PretrainingRecipe, PretrainingExperiment.check),
 }

@@ -18,7 +18,7 @@ from sandarbha.models.cached_map import LazyCluster, TextFunction
 from sandarbha.models.translators.cached import translate_cached
 from sandarbha.translation import Translator
 
-FLAGS = "flags.csv"  # in the output folder: the lines that someone should check
+FLAGS_FILE = "flags.csv"  # in the output folder: the lines that someone should check
 
 
 def _open_json_translator(options: dict[str, Any], model: str, source: str, target: str) -> TextFunction:
@@ -58,5 +58,5 @@ def translate_files(
             outputs = [json.loads(next(records)) for _ in lines]
             (out / name).write("".join(line["text"] for line in outputs).encode())
             flags += [(name, str(number), flag) for number, line in enumerate(outputs, 1) for _, flag in line["flags"]]
-        (out / FLAGS).write(csv_header(["file", "line", "reason"]) + csv_bytes(flags))
+        (out / FLAGS_FILE).write(csv_header(["file", "line", "reason"]) + csv_bytes(flags))
     return len(lines_by_name), problems

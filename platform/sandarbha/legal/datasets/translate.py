@@ -67,7 +67,7 @@ def _write_translated(documents: Sequence[Document], translations: dict[str, str
 
 
 def translate_labelled(
-    source: str, out: Location, languages: Sequence[str], translator: str, similarity_model: str, open_: OpenTranslator
+    source: str, out: Location, languages: Sequence[str], translator: str, similarity_model: str, opener: OpenTranslator
 ) -> dict[str, Spread]:
     """Write a folder of translated documents for each language, and a sheet of sentences for people to rate.
 
@@ -85,7 +85,7 @@ def translate_labelled(
     with claim_folder(out, _FOLDER_KIND), LazyCluster() as cluster:
         for code in languages:
             direction = (source_codes[0], code)
-            outputs = translate_cached(texts, translator, direction, open_, out / ".kept", cluster)
+            outputs = translate_cached(texts, translator, direction, opener, out / ".kept", cluster)
             translations = dict(zip(texts, map(_clean, outputs), strict=True))
             if lost := [text for text in texts if not translations[text] and regex.search(r"\p{L}", text)]:
                 raise UserError(f"The translator gave nothing in {code} for {lost[0][:80]!r}. Use another.")

@@ -56,13 +56,13 @@ class RetrievalExperiment:
 
     @classmethod
     def check(
-        cls, recipe: RetrievalRecipe, first_model: ModelRef, earlier: Sequence[object], open_: OpenTranslator
+        cls, recipe: RetrievalRecipe, first_model: ModelRef, earlier: Sequence[object], opener: OpenTranslator
     ) -> "RetrievalExperiment":
         """Read the data, and refuse what would fail later, without starting Ray.
 
         `first_model` is the base model, or one of the same architecture.
         Data that one of the `earlier` experiments has read
-        is not read again. `open_` opens a translator.
+        is not read again. `opener` opens a translator.
         """
         reading = recipe.data.model_dump(include=_READING_KEYS)
         peers = (experiment for experiment in earlier if isinstance(experiment, cls))
@@ -77,8 +77,8 @@ class RetrievalExperiment:
         if recipe.learns and recipe.architecture == "replug":
             _check_replug(recipe, pairs)
         elif recipe.learns and recipe.negatives.source == "index":
-            hashes["index"] = negatives.mining_index_digest(str(recipe.negatives.index), pairs, open_)
-        return cls(recipe, original_pairs, pairs, hashes, open_)
+            hashes["index"] = negatives.mining_index_digest(str(recipe.negatives.index), pairs, opener)
+        return cls(recipe, original_pairs, pairs, hashes, opener)
 
     def parts(self) -> dict[str, list[str]]:
         """The models to train, each with its groups of rows. A retriever is one model with one group."""
