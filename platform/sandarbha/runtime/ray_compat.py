@@ -64,3 +64,15 @@ def serve_proxy_host() -> str:
     from ray.serve.context import _get_global_client
 
     return str(_get_global_client().http_config.host)
+
+
+def start_deleting_application(name: str) -> None:
+    """Ask Serve to delete an application, without waiting for its replicas to finish their requests."""
+    from ray import serve
+
+    serve.delete(name, _blocking=False)
+
+
+def worker_failure_cause(failure: BaseException) -> BaseException:
+    """The exception behind a Ray Train worker's failure. Ray wraps the reason for a death in an internal class."""
+    return getattr(failure, "health_check_failure", failure)

@@ -11,7 +11,7 @@ from pyarrow import fs
 from sandarbha.errors import UserError
 from sandarbha.runtime.cluster import restore_user_home
 from sandarbha.runtime.nodes import fit_resources, live_nodes, possible_nodes, total_resource, wait_for_resource
-from sandarbha.runtime.ray_compat import silence_console_logs
+from sandarbha.runtime.ray_compat import silence_console_logs, worker_failure_cause
 
 # glibc hands each large tensor back to the system when it is freed, and every step would fault its pages in again.
 _KEEP_FREED_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 34), "THP_MEM_ALLOC_ENABLE": "1"}
@@ -107,13 +107,13 @@ def summarise_error(error: BaseException) -> str:
 def explain_failure(error: Exception, attempts: int) -> UserError:
     """Turn Ray Train's error into one that gives the remedy, going by the types of the workers' exceptions.
 
-    torch's CPU allocator raises a plain RuntimeError, so its failures get the general message.
+    When they run out of memory, torch's CPU allocator and NCCL raise no type of their own. Those failures get the
+    general message, which quotes their last line.
     """
     import torch
     from ray.exceptions import OutOfMemoryError
 
-    for failure in getattr(error, "worker_failures", {}).values():
-        cause = getattr(failure, "health_check_failure", failure)  # Ray wraps the reason for a worker's death
+    for cause in map(worker_failure_cause, getattr(error, "worker_failures", {}).values()):
         is_cuda_full = isinstance(cause, RuntimeError) and getattr(cause, "error_code", None) == _CUDA_OUT_OF_MEMORY
         if is_cuda_full or isinstance(cause, torch.OutOfMemoryError | OutOfMemoryError | MemoryError):
             return UserError(

@@ -12,7 +12,7 @@ from ray import serve
 
 from sandarbha.errors import UserError
 from sandarbha.runtime.cluster import ray_session
-from sandarbha.runtime.ray_compat import silence_console_logs
+from sandarbha.runtime.ray_compat import silence_console_logs, start_deleting_application
 from sandarbha.serving.deploy.plan import Deployment, DeploymentPlan
 from sandarbha.serving.deploy.replicas import Gateway, StepReplica
 from sandarbha.serving.http.access import Access
@@ -105,4 +105,4 @@ def serve_locally(plan: DeploymentPlan, host: str, port: int) -> Iterator[Callab
             _deploy(plan, host, copies=1)
             yield partial(_deploy, host=host, copies=2)
         finally:
-            serve.delete(_APPLICATION_NAME, _blocking=False)
+            start_deleting_application(_APPLICATION_NAME)

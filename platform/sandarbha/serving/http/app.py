@@ -109,7 +109,7 @@ def build_api(
 
     @api.get("/readyz", tags=["server"])
     def readiness() -> dict[str, str]:
-        """Answer 200 if every deployment has a replica running, and 503 if not."""
+        """Answer 200 if every deployment that should have a replica has one running, and 503 if not."""
         if unready := find_unready():
             raise Refusal(503, f"No replica is running for: {', '.join(unready)}.")
         return {"status": "ready"}
