@@ -12,7 +12,6 @@ from pathlib import Path
 import psutil
 import pytest
 
-from sandarbha.cli import app
 from sandarbha.corpus import Corpus, Settings, build_corpus
 from sandarbha.corpus.build.worker_deaths import MAX_DEATHS
 from sandarbha.corpus.dataset.tables import TABLES
@@ -106,7 +105,7 @@ def test_a_page_that_kills_its_worker_is_tried_a_few_times(tmp_path, model):
     assert Corpus.open(tmp_path / "out").languages == ["en", "kn"]
 
 
-def test_a_killed_build_resumes_and_its_ray_is_private(tmp_path, model, shared_ray, capfd):
+def test_a_killed_build_resumes_and_its_ray_is_private(tmp_path, model, shared_ray):
     folder = write_pdfs(tmp_path / "in", 4)
     out, home = tmp_path / "out", tmp_path / "home"
     home.mkdir()
@@ -128,9 +127,8 @@ def test_a_killed_build_resumes_and_its_ray_is_private(tmp_path, model, shared_r
     page_times = {file: file.stat().st_mtime_ns for file in out.glob("work/pages/*/*.json")}
     assert len(page_times) < 12 and not (out / "manifest.json").exists()
 
-    # The same command again, in this process, where Ray is up already. Any problem would raise UserError.
-    app(list(map(str, arguments)), standalone_mode=False)
-    assert str(out / "report.html") in capfd.readouterr().out
+    rerun = toy.run(*arguments)
+    assert rerun.returncode == 0 and str(out / "report.html") in rerun.stdout
     assert all(file.stat().st_mtime_ns == time_ns for file, time_ns in page_times.items())
     resumed, unbroken = Corpus.open(out), build_corpus([folder], tmp_path / "unbroken", Settings(model=model))
     assert unbroken.problems == []

@@ -55,4 +55,6 @@ def fold_accuracy(toy_folder, *overrides):
 
 def run_command(*arguments):
     """Run `sandarbha` in this process, which saves a subprocess's imports, and return what it prints."""
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout
+    outcome = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert outcome.exit_code == 0, outcome.output
+    return outcome.stdout

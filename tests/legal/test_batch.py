@@ -8,17 +8,17 @@ from sandarbha.legal import Labeller
 from sandarbha.legal.batch import BatchJob
 from tests.legal.samples import (
     ORDER,
-    run_command,
 )
+from tests.support import toy
 
 
 def test_the_commands_label_and_summarise_the_example(labeller):
     text = ORDER.read_text()
-    sentences = json.loads(run_command("legal", "label", ORDER, "--model", labeller, "--json"))
+    sentences = json.loads(toy.run("legal", "label", ORDER, "--model", labeller, "--json").stdout)
     covered = "".join(text[sentence["start"] : sentence["end"]] for sentence in sentences)
     assert "".join(covered.split()) == "".join(text.split())
     assert [sentence["label"] for sentence in sentences if "hereby impose" in sentence["text"]] == ["penalty"]
-    summary = run_command("legal", "summarize", ORDER, "--model", labeller, "--persona", "investor")
+    summary = toy.run("legal", "summarize", ORDER, "--model", labeller, "--persona", "investor").stdout
     assert summary.splitlines()[2] == "**Penalty imposed: Rs. 2,00,000.**"
     assert "bought 40,000 shares" in summary and "not intentional" not in summary
 

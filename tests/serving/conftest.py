@@ -1,4 +1,4 @@
-"""One real server with all three graphs. `test_server_lifecycle.py` stops it, so its other users must sort earlier."""
+"""One real server with all three graphs. `test_server_lifecycle.py` stops it, so that file runs last of them."""
 
 import httpx
 import pytest
@@ -10,6 +10,13 @@ from tests.serving.helpers import API_KEY, AUTHORIZATION, ORDER, FakeService
 from tests.support import tiny
 from tests.support.servers import TLS, Server
 from typeset import HERE, print_pdf
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Run the tests that stop the server after every other, whatever order the files were named in."""
+    yield
+    items.sort(key=lambda test: test.path.name == "test_server_lifecycle.py")
 
 
 @pytest.fixture(scope="session")
@@ -50,6 +57,5 @@ def server(served_folder, service, labeller):
 
 @pytest.fixture
 def client(server):
-    assert server.process.is_running(), "this test must run before test_server_lifecycle.py"
     with httpx.Client(base_url=server.url, headers=AUTHORIZATION, timeout=120, verify=TLS) as http_client:
         yield http_client

@@ -3,6 +3,9 @@
 import json
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.metrics import f1_score
 
 from sandarbha.legal import score_roles
 from tests.legal.samples import run_command
@@ -17,6 +20,15 @@ def test_scores_equal_those_worked_out_by_hand():
     assert [row["support"] for row in scores.by_label.values()] == [2, 1, 3, 0]
     assert scores.headline() == pytest.approx({"accuracy": 3 / 6, "macro_f1": 7 / 24, "weighted_f1": 3 / 6})
     assert (scores.sentences, scores.kappa) == (6, pytest.approx((18 - 13) / (36 - 13)))
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@settings(max_examples=40)
+@given(st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from("bcd")), max_size=30))
+def test_the_averages_agree_with_scikit_learns(pairs):
+    gold, predicted = zip(("a", "b"), *pairs, strict=True)
+    averages = [f1_score(gold, predicted, average=kind, zero_division=0) for kind in ("micro", "macro", "weighted")]
+    assert list(score_roles(gold, predicted).headline().values()) == pytest.approx(averages)
 
 
 def test_precision_and_recall_are_not_swapped():

@@ -12,7 +12,7 @@ from typeset import print_pdf
 def test_translation_equals_its_command(client, served_folder):
     text = f"{tiny.sentence([1, 2], 'en')} {tiny.sentence([3], 'en')}\n\n  {tiny.sentence([4, 5], 'en')}\n"
     reply = client.post("/translate", json={"q": text, "source": "en", "target": "te"}).json()
-    command = run_command("translate", "--model", served_folder / "marian", "--from", "en", "--to", "te", input=text)
+    command = toy.run("translate", "--model", served_folder / "marian", "--from", "en", "--to", "te", input=text)
     assert reply["translatedText"] == command.stdout != text and reply["model"].startswith("marian@")
     assert [f"Line {flag['line']}: {flag['reason']}." for flag in reply["flags"]] == command.stderr.splitlines()
 

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
+from sandarbha.serving.deploy.plan import MAX_BATCHES_AT_ONCE
 from sandarbha.serving.steps.calls import run_batch
 from tests.serving.helpers import BROKEN, HELD, SECRET, kannada_request
 from tests.support.servers import until
@@ -40,10 +41,15 @@ def test_a_bad_or_cancelled_request_spoils_no_other_in_its_batch(client, service
 
     with ThreadPoolExecutor(16) as clients:
         with service.holding():
-            statuses = clients.map(send, [*range(14), BROKEN])
+            # Once these hold every batch that the replica runs at once, the others must wait together in its queue.
+            for count in range(1, MAX_BATCHES_AT_ONCE + 1):
+                clients.submit(send, count)
+                until(lambda count=count: len(service.batches) == count)
+            statuses = clients.map(send, [*range(6), BROKEN, *range(6)])
             with pytest.raises(httpx.TimeoutException):
                 send(14, timeout=0.5)
-        assert list(statuses) == [*[200] * 14, 400]
+        assert list(statuses) == [*[200] * 6, 400, *[200] * 6]
+        assert any(kannada_request(HELD, BROKEN)["q"] in batch and len(batch) > 1 for batch in service.batches)
         until(lambda: not open_requests(client))
         with service.holding():
             statuses = clients.map(send, range(16))
