@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 
 from sandarbha.errors import UserError
 from sandarbha.evaluation.metric import MeanMetric, Statistics
+from sandarbha.files.arrays import chunks
 from sandarbha.models.hub import ModelRef, find_model
-from sandarbha.models.loading import MAX_ENCODER_TOKENS, load_config, load_pretrained, load_tokenizer
+from sandarbha.models.loading import MAX_ENCODER_TOKENS, best_device, load_config, load_pretrained, load_tokenizer
 from sandarbha.models.torch_types import PreTrainedModel, Tokenizer
 from sandarbha.text.languages import Language
 
@@ -35,7 +36,6 @@ class _TokenVectors(NamedTuple):
 @lru_cache(maxsize=1)
 def _load(model: ModelRef, layer: int) -> tuple[Tokenizer, PreTrainedModel]:
     """Load a model without its layers above `layer`."""
-    import torch
     from transformers import AutoModel
     from transformers.utils import logging
 
@@ -47,7 +47,7 @@ def _load(model: ModelRef, layer: int) -> tuple[Tokenizer, PreTrainedModel]:
     logging.set_verbosity_error()  # it would list the layers that are left out
     network = load_pretrained(AutoModel, model, config=config)
     logging.set_verbosity(verbosity)
-    return load_tokenizer(model), network.eval().to("cuda" if torch.cuda.is_available() else "cpu")
+    return load_tokenizer(model), network.eval().to(best_device())
 
 
 def _f1(hypothesis: _TokenVectors, reference: _TokenVectors) -> float:
@@ -80,8 +80,7 @@ class BertScore(MeanMetric):
         windows = tokenizer(stripped, max_length=max_length, truncation=True, return_overflowing_tokens=True)
         ids, parts = windows["input_ids"], [([], []) for _ in texts]  # type: ignore[var-annotated]
         order = sorted(range(len(ids)), key=lambda window: len(ids[window]))
-        for start in range(0, len(order), _BATCH_WINDOWS):
-            batch = order[start : start + _BATCH_WINDOWS]
+        for batch in chunks(order, _BATCH_WINDOWS):
             padded = tokenizer.pad({"input_ids": [ids[window] for window in batch]}, return_tensors="pt")
             with torch.inference_mode():
                 states = self._network(**padded.to(self._network.device)).last_hidden_state.float().cpu()

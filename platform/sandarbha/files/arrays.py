@@ -20,9 +20,9 @@ def start_offsets(groups: Iterable[Sized]) -> Integers:
     return np.cumsum([0, *map(len, groups)])
 
 
-def chunks(elements: Sequence[Element], size: int) -> Iterator[Sequence[Element]]:
-    """Consecutive slices of `size` elements. The last may be shorter."""
-    return (elements[start : start + size] for start in range(0, len(elements), size))
+def chunks(elements: Sequence[Element], size: int) -> Iterator[list[Element]]:
+    """Consecutive lists of `size` elements. The last may be shorter."""
+    return (list(elements[start : start + size]) for start in range(0, len(elements), size))
 
 
 def save_arrays(folder: Path, **arrays: NDArray[np.number]) -> None:

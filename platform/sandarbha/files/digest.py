@@ -33,4 +33,9 @@ def record_text(label: str, /, **fields: object) -> str:
 
 def digest(*parts: object) -> str:
     """Hash plain values, lists, tuples and dicts of them, and records that have a `key_text` method."""
-    return hashlib.sha256(_key_text(parts).encode()).hexdigest()[:_DIGEST_LENGTH]
+    return sha256_hex(_key_text(parts).encode())[:_DIGEST_LENGTH]
+
+
+def sha256_hex(data: bytes) -> str:
+    """The whole SHA-256 of some bytes, such as a file's, in hexadecimal as `sha256sum` prints it."""
+    return hashlib.sha256(data).hexdigest()

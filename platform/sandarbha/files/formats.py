@@ -7,6 +7,6 @@ IMAGE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", "
 PAGE_SUFFIXES = IMAGE_SUFFIXES | {".pdf"}  # files that are read page by page
 
 
-def unsupported_format_message(file: Location) -> str:
-    """The error message for a document whose suffix is none of these."""
-    return f"{file}: is not of a kind that can be read. Use one of: {' '.join(sorted(PAGE_SUFFIXES | TEXT_SUFFIXES))}"
+def unsupported_format_message(file: Location, suffixes: frozenset[str] = PAGE_SUFFIXES | TEXT_SUFFIXES) -> str:
+    """The error message for a document whose suffix is none of `suffixes`."""
+    return f"{file}: is not of a kind that can be read. Use one of: {' '.join(sorted(suffixes))}"

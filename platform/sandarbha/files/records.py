@@ -10,7 +10,7 @@ from pydantic_core import from_json
 from sandarbha.errors import UserError
 from sandarbha.files.lines import read_lines
 from sandarbha.files.location import Location
-from sandarbha.files.tables import HeaderError, TableRow, column_name, read_table
+from sandarbha.files.tables import HeaderError, TableRow, column_name, name_key, read_table
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".jsonl")
 _PARQUET_BATCH_ROWS = 4096  # held in memory at once
@@ -54,11 +54,6 @@ def _record_rows(file: Location) -> Iterator[TableRow]:
             yield TableRow(number, cells)
 
 
-def _column_key(name: str) -> str:
-    """Fold a column's name so that `query-id`, `query_id` and `Query ID` match."""
-    return column_name(name.replace("-", " "))
-
-
 def read_fields(
     file: Location, fields: Fields, required: Sequence[str], columns: Mapping[str, str] | None = None
 ) -> list[TableRow]:
@@ -68,15 +63,15 @@ def read_fields(
     `columns` is the user's choice of column for some fields, which makes them required. No column serves two fields:
     the user's choices come first, then the required fields, then the rest.
     """
-    chosen = {field: [_column_key(name)] for field, name in (columns or {}).items() if field in fields}
+    chosen = {field: [name_key(name)] for field, name in (columns or {}).items() if field in fields}
     fields, required = {**fields, **chosen}, list(dict.fromkeys([*required, *chosen]))
     description = " and ".join(f"a column named {' or '.join(map(repr, fields[field][:3]))}" for field in required)
 
     def is_header(names: set[str]) -> bool:
-        return all(set(map(_column_key, names)).intersection(fields[field]) for field in required)
+        return all(set(map(name_key, names)).intersection(fields[field]) for field in required)
 
     rows = list(_record_rows(file)) if file.suffix in RECORD_READERS else read_table(file, is_header, description)
-    unused = {_column_key(name): name for name in {name for row in rows for name in row.cells}}
+    unused = {name_key(name): name for name in {name for row in rows for name in row.cells}}
     if rows and not is_header(set(unused)):
         raise HeaderError(f"{file}: needs {description}, but has {', '.join(sorted(unused))}.")
     column_of: dict[str, str] = {}

@@ -16,6 +16,7 @@ import filelock
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from sandarbha import __version__
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location
 
@@ -78,6 +79,11 @@ def _lease(folder: Location) -> Iterator[None]:
         released.set()
         renewer.join()
         lease.delete()
+
+
+def manifest_header(kind: str, format_version: int) -> dict[str, Any]:
+    """The keys that open a manifest: the two that `read_manifest` checks, and the version of Sandarbha."""
+    return {"kind": kind, "format_version": format_version, "sandarbha": __version__}
 
 
 def read_manifest(folder: Location, kind: str, newest_format: int) -> dict[str, Any]:

@@ -35,6 +35,11 @@ def column_name(cell: str) -> str:
     return " ".join(cell.replace("_", " ").lower().split())
 
 
+def name_key(name: str) -> str:
+    """Fold the name of a column, a label or a persona, so that `query-id`, `query_id` and `Query ID` match."""
+    return column_name(name.replace("-", " "))
+
+
 def _guard_formula(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
 

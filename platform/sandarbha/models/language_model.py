@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from sandarbha.errors import UserError
+from sandarbha.files.arrays import chunks
 from sandarbha.models.hub import ModelRef
 from sandarbha.models.loading import DEFAULT_POSITIONS, load_config, load_pretrained, load_tokenizer
 from sandarbha.models.torch_types import Device, Tensor
@@ -58,8 +59,7 @@ class LanguageModel:
         target = f" {answer}" if self._is_causal else answer
         answer_ids = self._tokenizer(target, add_special_tokens=not self._is_causal)["input_ids"]
         losses = []
-        for start in range(0, len(prompt_ids), _BATCH_PROMPTS):
-            batch = prompt_ids[start : start + _BATCH_PROMPTS]
+        for batch in chunks(prompt_ids, _BATCH_PROMPTS):
             labels = torch.tensor([answer_ids] * len(batch), device=self._network.device)
             with torch.no_grad():
                 logits = self._answer_logits(batch, answer_ids, labels)

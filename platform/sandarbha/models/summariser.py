@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from sandarbha.files.arrays import chunks
 from sandarbha.models.hub import ModelRef
 from sandarbha.models.language_model import context_window
-from sandarbha.models.loading import load_pretrained, load_tokenizer
+from sandarbha.models.loading import best_device, load_pretrained, load_tokenizer
 
 _BATCH_TEXTS = 8
 _MAX_SUMMARY_TOKENS, _SPARE_TOKENS = 256, 8  # a summary may be only so much longer than its batch's longest text
@@ -15,14 +16,12 @@ class Seq2SeqSummariser:
     """A model such as BART or T5, on a GPU if there is one. Call it with a list of texts."""
 
     def __init__(self, model: ModelRef) -> None:
-        import torch
         from transformers import AutoModelForSeq2SeqLM
         from transformers.utils import logging
 
         logging.set_verbosity_error()
         model = model.on_this_node()
-        self._network = load_pretrained(AutoModelForSeq2SeqLM, model)
-        self._network.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+        self._network = load_pretrained(AutoModelForSeq2SeqLM, model).to(best_device()).eval()
         self._tokenizer, self._window = load_tokenizer(model), context_window(model)
         tasks = getattr(self._network.config, "task_specific_params", None) or {}
         self._prefix = tasks.get("summarization", {}).get("prefix", "")
@@ -44,8 +43,7 @@ class Seq2SeqSummariser:
         sizes = {text: len(self._tokenizer(self._prefix + text, verbose=False)["input_ids"]) for text in texts}
         by_length = sorted(sizes, key=sizes.__getitem__)
         pending = [text for text in by_length if text not in summaries and sizes[text] <= self._window]
-        for start in range(0, len(pending), _BATCH_TEXTS):
-            batch = pending[start : start + _BATCH_TEXTS]
+        for batch in chunks(pending, _BATCH_TEXTS):
             summaries.update(zip(batch, self._generate(batch), strict=True))
         self._summaries = summaries
         return [summaries.get(text, "") for text in texts]

@@ -2,8 +2,8 @@
 
 import os
 import traceback
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 from pyarrow import fs
@@ -69,14 +69,10 @@ class Worker:
         self.count: int = ray.train.get_context().get_world_size()  # of workers in the group
         self.device = ray.train.torch.get_device()
 
-    @contextmanager
-    def last_checkpoint(self) -> Iterator[str | None]:
+    def last_checkpoint(self) -> AbstractContextManager[str | None]:
         """Give a local folder that holds the checkpoint to resume from, or None if the run is new."""
-        if (checkpoint := self._train.get_checkpoint()) is None:
-            yield None
-        else:
-            with checkpoint.as_directory() as folder:
-                yield folder
+        checkpoint = self._train.get_checkpoint()
+        return nullcontext() if checkpoint is None else checkpoint.as_directory()
 
     def report(self, metrics: dict[str, float], checkpoint_folder: str) -> None:
         """Hand Ray this worker's part of a checkpoint, and the metrics for a sweep. Every worker must call it."""

@@ -7,8 +7,7 @@ from pydantic import BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, P
 
 from sandarbha.files.configs import ConfigSection
 from sandarbha.models.translators.engine import MAX_BEAM, Precision
-from sandarbha.text.languages import get_direction
-from sandarbha.training.settings import resolved_by, split_list
+from sandarbha.training.settings import DirectionCode, split_list
 
 
 class Capacity(ConfigSection):
@@ -44,7 +43,7 @@ class TranslatorModel(Model):
     """A translator's deployment, with the directions that it serves and how it decodes."""
 
     # Such as `kn-en`. By default, all that the model has.
-    directions: Annotated[list[Annotated[str, resolved_by(get_direction)]], BeforeValidator(split_list)] = Field([])
+    directions: Annotated[list[DirectionCode], BeforeValidator(split_list)] = Field([])
     beam: int = Field(4, ge=1, le=MAX_BEAM)
     precision: Precision = "auto"
 

@@ -5,6 +5,8 @@ from collections import Counter
 
 import regex
 
+from sandarbha.text.normalisation import with_atomic_chillus
+
 # The first code point of each Indic script. These blocks follow the ISCII standard, so a letter has the same offset in
 # each. Only such a script may be added, because everything here maps letters by that offset. A key is Unicode's name
 # for the script, so Odia's would be `"Oriya": 0x0B00`.
@@ -80,6 +82,4 @@ def from_devanagari(text: str, script: str) -> str:
         return "".join(map(convert, _NEAREST.get(letter, "")))
 
     text = _SCRIPT_RUNS["Devanagari"].sub(lambda run: "".join(map(convert, run[0])), unicodedata.normalize("NFC", text))
-    for chillu, base in _CHILLUS.items():
-        text = text.replace(base + "്\u200d", chillu)
-    return unicodedata.normalize("NFC", text).replace("ൌ", "ൗ")  # as Malayalam is written today
+    return unicodedata.normalize("NFC", with_atomic_chillus(text)).replace("ൌ", "ൗ")  # as Malayalam is written today

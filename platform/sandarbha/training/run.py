@@ -9,12 +9,11 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from sandarbha import __version__
 from sandarbha.errors import UserError
 from sandarbha.files.configs import flatten_config
 from sandarbha.files.digest import digest
 from sandarbha.files.location import Location
-from sandarbha.files.result_folders import MANIFEST
+from sandarbha.files.result_folders import MANIFEST, manifest_header
 from sandarbha.models.hub import MODEL_FORMAT, MODEL_KIND, RUN_FOLDER, trained_manifest
 from sandarbha.runtime.workers import RunStorage, Worker, WorkerGroup, plan_worker_group, run_workers
 from sandarbha.training.examples import read_sizes
@@ -131,9 +130,7 @@ class Run:
             run_folder.candidate(step).copy_folder_to(self.folder / subfolders.get(step, "."))
         task_keys, usage = self.task.finish(self.folder)
         manifest = {
-            "kind": MODEL_KIND,
-            "format_version": MODEL_FORMAT,
-            "sandarbha": __version__,
+            **manifest_header(MODEL_KIND, MODEL_FORMAT),
             **self.identity,
             **task_keys,
             "workers": self.worker_group.workers,

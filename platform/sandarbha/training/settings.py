@@ -13,7 +13,7 @@ from pydantic import AfterValidator, Field, NonNegativeInt, PositiveFloat, Posit
 from sandarbha.errors import UserError
 from sandarbha.files.configs import ConfigSection, OneOrMore
 from sandarbha.models.hub import ModelRef, find_model
-from sandarbha.text.languages import get_language
+from sandarbha.text.languages import get_direction, get_language
 
 # These change how a run is carried out but not its result, so a run may be resumed with other values.
 RESUMABLE_KEYS = {"micro_batch_tokens", "gradient_checkpointing", "cpus_per_worker", "keep_checkpoints", "max_restarts"}
@@ -37,6 +37,7 @@ def resolved_by(look_up: Callable[[str], object]) -> AfterValidator:
 
 
 LanguageCode = Annotated[str, resolved_by(lambda name: get_language(name).code)]
+DirectionCode = Annotated[str, resolved_by(get_direction)]  # such as `kn-en`
 # Paths are made absolute, so that the same data by another path is the same run. Any other name is a data set's.
 DataPaths = Annotated[OneOrMore, AfterValidator(lambda uris: [abspath(uri) if exists(uri) else uri for uri in uris])]
 

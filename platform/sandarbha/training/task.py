@@ -20,24 +20,14 @@ Shards = Mapping[str, Sequence[Location]]  # Parquet files of rows, by group
 class Task(Protocol):
     """A model that is trained by gradient steps. It is sent to each worker, so it holds references and not data."""
 
-    @property
-    def train(self) -> Shards:
-        """The files of training examples."""
-
-    @property
-    def dev(self) -> Shards:
-        """The files of examples by which the best weights are chosen. A group may have none."""
-
-    @property
-    def metric(self) -> str:
-        """The name of what `score` returns. If it is `loss`, neither `predict` nor `score` is called."""
-
-    @property
-    def shares_batch(self) -> bool:
-        """Whether an example's loss depends on the others in its batch, which then cannot be split into passes."""
+    train: Shards
+    dev: Shards  # the examples by which the best weights are chosen. A group may have none
+    metric: str  # the name of what `score` returns. If it is `loss`, neither `predict` nor `score` is called
+    shares_batch: bool  # whether an example's loss depends on the rest of its batch, which then takes a single pass
 
     def refresh(self, model: Module, will_predict: bool) -> None:
         """Update whatever the task derives from the weights. Called before each evaluation, and on resuming."""
+        return  # most tasks derive nothing
 
     def load_model(self) -> Module:
         """Build the model as it is before the first step."""
@@ -62,9 +52,7 @@ class Task(Protocol):
 class StepFreeTask(Protocol):
     """A model that is made without gradient steps, such as a zero-shot baseline. One worker runs it."""
 
-    @property
-    def metric(self) -> str:
-        """The name of the main measure in what `fit` returns."""
+    metric: str  # the name of the main measure in what `fit` returns
 
     def fit(self, folder: Path, device: Device) -> DevScores:
         """Write the model into a local folder, and return its dev scores."""

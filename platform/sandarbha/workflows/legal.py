@@ -11,6 +11,7 @@ import yaml
 from sandarbha.errors import UserError
 from sandarbha.files.configs import find_config, read_config, with_dotted_values
 from sandarbha.files.location import Location, StrPath
+from sandarbha.legal.evaluation.roles import GoldAndPredicted
 from sandarbha.legal.labelling.labeller import Labeller, default_labeller_folder, open_classifier
 from sandarbha.legal.training.experiment import LegalExperiment, label_documents
 from sandarbha.legal.training.splits import trained_labels
@@ -30,9 +31,7 @@ def set_up_labeller(url: str | None = None) -> TrainedModel:
     return train(file)[0]
 
 
-def cross_validate(
-    config: StrPath, overrides: Sequence[str], split: str, count: int
-) -> Iterator[tuple[list[str], list[str]]]:
+def cross_validate(config: StrPath, overrides: Sequence[str], split: str, count: int) -> Iterator[GoldAndPredicted]:
     """Train a recipe `count` times, and yield the gold and the predicted labels of each time's test sentences.
 
     With `split="documents"` those are the folds of a cross-validation. With "sentences" they are random splits.

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any
 
 from sandarbha.files.location import Location, StrPath
 from sandarbha.models.cached_map import TextFunction
 from sandarbha.retrieval import Index, IndexSettings
 from sandarbha.retrieval.index.builder import write_index
+from sandarbha.retrieval.versions import Manifest
 from sandarbha.translation import Translator
 
 
@@ -18,9 +18,7 @@ def open_translator(model: str, source: str, target: str, threads: int | None = 
     return lambda texts: [translation.text for translation in translator.translate(texts)]
 
 
-def build_index(
-    sources: StrPath | Sequence[StrPath], out: StrPath, settings: IndexSettings | None = None
-) -> dict[str, Any]:
+def build_index(sources: StrPath | Sequence[StrPath], out: StrPath, settings: IndexSettings | None = None) -> Manifest:
     """Index the documents in one or more sources, adding to any index that is in `out`. Return its manifest."""
     paths = [sources] if isinstance(sources, str | os.PathLike) else sources
     return write_index(paths, Location.of(out), settings or IndexSettings(), partial(open_translator, threads=1))

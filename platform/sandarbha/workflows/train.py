@@ -1,6 +1,6 @@
 """Train or resume the models that a recipe describes. `recipes` defines stage, experiment and part."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,9 +31,7 @@ def stage_runner_for(experiment: Experiment) -> StageRunner:
     return StageRunner.for_cluster(None, 0 if experiment.recipe.training.device == "cpu" else None)
 
 
-def unfinished_runs(
-    experiment: Experiment, folders: Mapping[str, Location], work: Location
-) -> Iterator[tuple[str, Run]]:
+def unfinished_runs(experiment: Experiment, folders: dict[str, Location], work: Location) -> Iterator[tuple[str, Run]]:
     """Yield the name and the run of each part whose folder has no finished model. Their data is prepared in `work`."""
     settings, base = experiment.recipe.training, experiment.recipe.base_model()
     identities = {part: run_identity(experiment, base, part) for part in folders}

@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import asdict
 
-from sandarbha import __version__
 from sandarbha.corpus.align.rows import AlignedIssue
 from sandarbha.corpus.build.cache import BuildCache
 from sandarbha.corpus.build.stages import BuildStages, IssueRef, Models
 from sandarbha.corpus.build.worker_deaths import reset_death_counts
 from sandarbha.corpus.dataset.corrections import Correction, load_corrections
-from sandarbha.corpus.dataset.tables import FORMAT_VERSION, KIND, REPORT, Corpus
+from sandarbha.corpus.dataset.tables import KIND, REPORT, Corpus
 from sandarbha.corpus.dataset.writer import TableWriter
 from sandarbha.corpus.inputs.plan import BuildPlan, plan_build
 from sandarbha.corpus.review.report import render_report
@@ -21,7 +20,8 @@ from sandarbha.corpus.settings import Settings
 from sandarbha.documents.reader import get_engine
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location, StrPath, config_without_credentials
-from sandarbha.files.result_folders import MANIFEST, claim_folder, read_manifest, write_manifest
+from sandarbha.files.parallel import CORPUS_FORMAT
+from sandarbha.files.result_folders import MANIFEST, claim_folder, manifest_header, read_manifest, write_manifest
 from sandarbha.models.convert import prepare_encoder
 from sandarbha.models.encoder import choose_precision
 from sandarbha.models.hub import find_model
@@ -72,9 +72,7 @@ def _publish(
         if correction.origin not in corrections_used
     ]
     manifest = {
-        "kind": KIND,
-        "format_version": FORMAT_VERSION,
-        "sandarbha": __version__,
+        **manifest_header(KIND, CORPUS_FORMAT),
         **config_without_credentials({"config": asdict(stages.settings), "models": asdict(stages.models)}),
         "problems": plan.problems,
         "ignored": plan.ignored,
@@ -123,7 +121,7 @@ def build_corpus(
         token_counter(tokenizer)
     with claim_folder(folder, KIND):
         if (folder / MANIFEST).is_file():
-            read_manifest(folder, KIND, FORMAT_VERSION)  # refuses a corpus in a newer format
+            read_manifest(folder, KIND, CORPUS_FORMAT)  # refuses a corpus in a newer format
         all_corrections = load_corrections(folder, Location.of(corrections) if corrections else None)
         cache = BuildCache(folder / "work")
         reset_death_counts(cache.folder)

@@ -16,6 +16,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sandarbha.corpus.align.passages import Integers, Passage
+from sandarbha.files.arrays import chunks
 from sandarbha.files.cache import Cache
 from sandarbha.files.digest import digest
 from sandarbha.models.encoder import Vectors
@@ -32,8 +33,7 @@ class BuildCache(Cache):
     def put_chunks(self, sentences: Sequence[str]) -> list[str]:
         """Store sentences to be embedded, and return the names of their chunks."""
         names = []
-        for start in range(0, len(sentences), _CHUNK_SENTENCES):
-            chunk = list(sentences[start : start + _CHUNK_SENTENCES])
+        for chunk in chunks(sentences, _CHUNK_SENTENCES):
             names.append(digest(chunk))
             if (key := f"sentences/{names[-1]}") not in self:
                 self.put_record(key, chunk)
@@ -53,8 +53,8 @@ class BuildCache(Cache):
         np.savez(buffer, vectors=vectors.astype(np.float16), tokens=token_counts)
         self.vectors(encoder_key).file(chunk).write(buffer.getvalue())
 
-    def get_passage(self, encoder_key: str, sentences: Sequence[str], chunks: Sequence[str]) -> Passage:
-        """Join sentences to their embeddings. `chunks` is what `put_chunks` returned for them."""
-        archives = [np.load(io.BytesIO(self.vectors(encoder_key).file(chunk).read())) for chunk in chunks]
+    def get_passage(self, encoder_key: str, sentences: Sequence[str], chunk_names: Sequence[str]) -> Passage:
+        """Join sentences to their embeddings. `chunk_names` is what `put_chunks` returned for them."""
+        archives = [np.load(io.BytesIO(self.vectors(encoder_key).file(chunk).read())) for chunk in chunk_names]
         vectors = np.concatenate([archive["vectors"] for archive in archives], dtype=np.float32)
         return Passage.of(sentences, vectors, np.concatenate([archive["tokens"] for archive in archives]))

@@ -3,7 +3,6 @@
 They run on Ray's workers. Each takes and returns small references, and leaves the text itself in the cache.
 """
 
-import hashlib
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -21,7 +20,7 @@ from sandarbha.documents.records import Document, Page, PageError
 from sandarbha.documents.sources.page_files import MAX_FILE_BYTES, PageFile, open_pages
 from sandarbha.documents.sources.text import read_text_file
 from sandarbha.errors import UserError
-from sandarbha.files.digest import digest
+from sandarbha.files.digest import digest, sha256_hex
 from sandarbha.files.formats import PAGE_SUFFIXES
 from sandarbha.files.location import Location
 from sandarbha.text.languages import LANGUAGES
@@ -60,7 +59,7 @@ class EditionRef:
 def open_unchanged(file: Location, sha256: str) -> PageFile:
     """Open a file of pages, checking its hash. The last one stays open, since the next page is usually in it too."""
     data = file.read(MAX_FILE_BYTES)
-    if hashlib.sha256(data).hexdigest() != sha256:
+    if sha256_hex(data) != sha256:
         raise UserError(f"{file}: changed during the build. Build again.")
     return open_pages(file, data)
 
@@ -69,7 +68,7 @@ def _list_pages(cache: BuildCache, settings: Settings, edition: Edition) -> Edit
     hashes, pages = [], []
     for file in edition.files:
         data = file.read(MAX_FILE_BYTES)
-        hashes.append(sha256 := hashlib.sha256(data).hexdigest())
+        hashes.append(sha256 := sha256_hex(data))
         if file.suffix in PAGE_SUFFIXES:
             numbers = range(1, open_pages(file, data).page_count + 1)
             try:

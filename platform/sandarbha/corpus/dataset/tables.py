@@ -16,7 +16,6 @@ from sandarbha.files.parallel import CORPUS_FORMAT
 from sandarbha.files.result_folders import read_manifest, read_parquet
 
 KIND = "corpus"
-FORMAT_VERSION = CORPUS_FORMAT
 REPORT = "report.html"
 TABLES = ("paragraphs", "articles", "sentences", "rejected")
 
@@ -59,7 +58,7 @@ class Corpus:
     def open(cls, folder: StrPath) -> "Corpus":
         """Open the corpus in a folder. Raise UserError if it holds no finished one."""
         location = Location.of(folder)
-        return cls(location, read_manifest(location, KIND, FORMAT_VERSION))
+        return cls(location, read_manifest(location, KIND, CORPUS_FORMAT))
 
     @property
     def languages(self) -> list[str]:

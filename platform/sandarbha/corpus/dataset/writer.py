@@ -1,6 +1,5 @@
 """Writing aligned issues into the corpus's tables. A *shard* is the Parquet file of one issue's rows in one table."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -10,6 +9,7 @@ from sandarbha.corpus.align.passages import SCORE_DECIMALS
 from sandarbha.corpus.align.rows import AlignedIssue, Rejection, Row
 from sandarbha.corpus.dataset.splits import Splitter
 from sandarbha.corpus.dataset.tables import TABLES, Record, table_schema
+from sandarbha.files.digest import sha256_hex
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import parquet_bytes
 
@@ -92,7 +92,7 @@ class TableWriter:
 
     def _write_shard(self, table: str, records: list[Record]) -> None:
         data = parquet_bytes(pa.Table.from_pylist(records, table_schema(table, self._languages)))
-        shard = f"{table}/{len(self.shards[table]):05d}-{hashlib.sha256(data).hexdigest()[:_SHARD_HASH_DIGITS]}.parquet"
+        shard = f"{table}/{len(self.shards[table]):05d}-{sha256_hex(data)[:_SHARD_HASH_DIGITS]}.parquet"
         (self._folder / shard).write(data)
         self.shards[table].append(shard)
         self.counts[table] += len(records)

@@ -44,9 +44,8 @@ def _may_be_text(line: LineImage, page: PreprocessedPage) -> bool:
     if page.is_on_picture(line.box):
         is_long = line.mark_count > _PICTURE_MARKS and line.box.width > _PICTURE_ASPECT * line.box.height
         return is_long and line.stroke < _PICTURE_STROKE_EMS * line.size
-    return line.size < _HUGE_EM_PX or (
-        line.mark_count > _HUGE_MARKS and line.box.width > _HUGE_ASPECT * line.box.height
-    )
+    is_wide = line.mark_count > _HUGE_MARKS and line.box.width > _HUGE_ASPECT * line.box.height
+    return line.size < _HUGE_EM_PX or is_wide
 
 
 _DARK_INK_GREY = 160  # leaves out the letters' soft edges

@@ -15,7 +15,7 @@ from sandarbha.files.formats import TEXT_SUFFIXES
 from sandarbha.files.lines import read_lines
 from sandarbha.files.location import Location, StrPath
 from sandarbha.files.records import TABLE_SUFFIXES, read_fields
-from sandarbha.files.tables import TableRow, column_name
+from sandarbha.files.tables import TableRow, name_key
 from sandarbha.legal.orders.language import detect_order_language, main_language
 from sandarbha.legal.orders.reader import SENTENCE_COLUMNS
 
@@ -36,14 +36,8 @@ class Document:
 
     def key_text(self) -> str:
         """Spell this record for `digest`."""
-        return record_text(
-            "Document", name=self.name, language=self.language, sentences=self.sentences, labels=self.labels
-        )
-
-
-def label_key(label: str) -> str:
-    """A key that is equal for labels that differ only in case, spacing, hyphens or underscores."""
-    return column_name(label.replace("-", " "))
+        content = {"sentences": self.sentences, "labels": self.labels}
+        return record_text("Document", name=self.name, language=self.language, **content)
 
 
 def _read_rows(file: Location) -> list[TableRow]:
@@ -74,16 +68,16 @@ def _read_documents(file: Location) -> Iterable[Document]:
 
 
 def unify_label_spellings(documents: Sequence[Document], preferred: Sequence[str] = ()) -> list[Document]:
-    """Give labels with the same `label_key` one spelling: a `preferred` one, or else their commonest."""
+    """Give labels with the same `name_key` one spelling: a `preferred` one, or else their commonest."""
     counts = Counter(label for document in documents for label in document.labels if label)
     rarest_first = [label for label, _ in reversed(counts.most_common())]
-    spellings = {label_key(label): label for label in [*rarest_first, *preferred]}  # the last one wins
+    spellings = {name_key(label): label for label in [*rarest_first, *preferred]}  # the last one wins
     if len(spellings) > MAX_LABELS:
         raise UserError(f"The data has {len(spellings):,} labels, over the limit of {MAX_LABELS}. Check its columns.")
     for label in counts:
-        if label != spellings[label_key(label)]:
-            log.warning("The label %r is taken as %r.", label, spellings[label_key(label)])
-    return [replace(doc, labels=[label and spellings[label_key(label)] for label in doc.labels]) for doc in documents]
+        if label != spellings[name_key(label)]:
+            log.warning("The label %r is taken as %r.", label, spellings[name_key(label)])
+    return [replace(doc, labels=[label and spellings[name_key(label)] for label in doc.labels]) for doc in documents]
 
 
 def read_labelled(sources: Iterable[StrPath]) -> list[Document]:

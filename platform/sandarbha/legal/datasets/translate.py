@@ -11,6 +11,7 @@ import regex
 from sandarbha.errors import UserError
 from sandarbha.evaluation.ratings import write_sheet
 from sandarbha.evaluation.spread import Spread
+from sandarbha.files.arrays import chunks
 from sandarbha.files.location import Location, without_credentials
 from sandarbha.files.result_folders import MANIFEST, claim_folder
 from sandarbha.files.tables import csv_bytes, csv_header
@@ -41,7 +42,7 @@ def _load_cosine_scorer(model: ModelRef, gpu: bool) -> Callable[[list[tuple[str,
 
 def _cosine_spread(pairs: list[tuple[str, str]], encoder: ModelRef, cluster: LazyCluster) -> Spread:
     """The mean, deviation and range of the cosines between sentences and their translations."""
-    batches = [pairs[start : start + _BATCH_PAIRS] for start in range(0, len(pairs), _BATCH_PAIRS)]
+    batches = list(chunks(pairs, _BATCH_PAIRS))
     load, spread = partial(_load_cosine_scorer, encoder, cluster.stages.gpus > 0), Spread()
     for cosine in np.concatenate(cluster.stages.map_with_model("Comparing", load, batches)).tolist():
         spread.add(cosine)

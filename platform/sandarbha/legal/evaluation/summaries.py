@@ -25,7 +25,7 @@ from sandarbha.legal.summaries.personas import EVERYONE
 from sandarbha.legal.summaries.summariser import Summariser
 from sandarbha.models.encoder import open_encoder
 from sandarbha.models.hub import find_model
-from sandarbha.models.loading import load_tokenizer, reporting_load_errors
+from sandarbha.models.loading import load_pretrained, load_tokenizer
 from sandarbha.models.torch_types import PreTrainedModel, Tokenizer
 from sandarbha.runtime.progress import progress_bars
 from sandarbha.text.languages import get_language
@@ -74,9 +74,8 @@ class IntrinsicScorer:
     def _next_sentence_model(self) -> tuple[Tokenizer, PreTrainedModel]:
         from transformers import AutoModelForNextSentencePrediction
 
-        with reporting_load_errors(bert := self._bert):
-            network = AutoModelForNextSentencePrediction.from_pretrained(bert.name, revision=bert.hub_revision)
-        return load_tokenizer(bert), network.eval().requires_grad_(False)
+        network = load_pretrained(AutoModelForNextSentencePrediction, self._bert)
+        return load_tokenizer(self._bert), network.eval().requires_grad_(False)
 
     def _follow_probability(self, pair: tuple[str, str]) -> float:
         """How likely the second line is to follow the first. Long lines are cut to the tokens where they meet."""

@@ -13,7 +13,7 @@ from typing import Literal
 
 import regex
 
-from sandarbha.legal.datasets.labelled import label_key
+from sandarbha.files.tables import name_key
 from sandarbha.legal.labelling.labeller import LabelledOrder
 
 _SEARCHED_SENTENCES = 60  # at the end of the order
@@ -131,7 +131,7 @@ def find_outcome(order: LabelledOrder) -> Outcome:
         return Outcome("settled", "Settled, as follows.", amounts, sorted({*payments, settlements[-1], disposals[-1]}))
     if acquittals and not any(regex.search(r"(?i)\bshall (?:remit|pay)\b", texts[n]) for n in closing):
         return Outcome("no penalty", "No penalty imposed.", [], sorted({max(acquittals), *disposals[-1:]}))
-    roles = {n: label_key(order.sentences[n].label) for n in texts}
+    roles = {n: name_key(order.sentences[n].label) for n in texts}
     rulings = [n for n, role in roles.items() if role in ("penalty", "ruling by present court")][-2:]
     sources = sorted({*rulings, *disposals[-1:]}) or [n for n, role in roles.items() if role != "procedural fact"][-1:]
     return Outcome("unknown", "The outcome was not recognised. Read the order's closing words.", [], sources)

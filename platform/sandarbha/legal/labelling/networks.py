@@ -16,7 +16,7 @@ from torch.nn.utils import rnn
 
 from sandarbha.legal.labelling.tokenising import NetworkSettings, Tokeniser, Windows, open_tokeniser
 from sandarbha.models.hub import ModelRef, find_model
-from sandarbha.models.loading import dropout_settings, load_config, load_tokenizer, reporting_load_errors
+from sandarbha.models.loading import best_device, dropout_settings, load_config, load_pretrained, load_tokenizer
 from sandarbha.training.schedule import length_batches
 from sandarbha.training.seq2seq import pad_batch
 
@@ -56,8 +56,7 @@ class _TransformerEncoder(nn.Module):  # type: ignore[misc]
         logging.set_verbosity_error()  # it would list the pretraining heads that are left out
         config = load_config(base)
         config.update(dropout_settings(config, dropout))
-        with reporting_load_errors(base):
-            model = AutoModel.from_pretrained(base.name, revision=base.hub_revision, config=config, dtype=torch.float32)
+        model = load_pretrained(AutoModel, base, config=config, dtype=torch.float32)
         if getattr(model, "pooler", None) is not None:  # it is not used, and ZeRO would wait for its gradient
             model.pooler.requires_grad_(False)
         self.inner, self.width, self.pad_id = model, config.hidden_size, config.pad_token_id or 0
@@ -194,4 +193,4 @@ def load_network(folder: Path) -> tuple[LabellerNetwork, Tokeniser]:
     settings, weights = json.loads((folder / _SETTINGS_FILE).read_text()), load_file(folder / _WEIGHTS_FILE)
     network = LabellerNetwork(settings, base := find_model(str(folder)), weights.get("encoder.words.weight"), None)
     network.load_state_dict(network.state_dict() | weights)
-    return network.eval().to("cuda" if torch.cuda.is_available() else "cpu"), open_tokeniser(settings, base)
+    return network.eval().to(best_device()), open_tokeniser(settings, base)

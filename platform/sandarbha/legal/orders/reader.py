@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import regex
 
 from sandarbha.errors import UserError
-from sandarbha.files.formats import PAGE_SUFFIXES, TEXT_SUFFIXES
+from sandarbha.files.formats import PAGE_SUFFIXES, TEXT_SUFFIXES, unsupported_format_message
 from sandarbha.files.location import Location, StrPath
 from sandarbha.files.records import TABLE_SUFFIXES, read_fields
 from sandarbha.legal.orders.layout import OrderLayout, Span, SpanKind, line_spans, pdf_layout, text_layout
@@ -73,7 +73,7 @@ def read_order(file: StrPath, language: str = "en") -> Order:
     """
     source = Location.of(file)
     if source.suffix not in ORDER_SUFFIXES:
-        raise UserError(f"{source}: is not of a kind that can be read. Use one of: {' '.join(sorted(ORDER_SUFFIXES))}")
+        raise UserError(unsupported_format_message(source, ORDER_SUFFIXES))
     if source.suffix in TABLE_SUFFIXES:
         rows = [row["sentence"] for row in read_fields(source, {"sentence": SENTENCE_COLUMNS}, ["sentence"])]
         return _make_order(source, OrderLayout("\n".join(rows), paragraphs=[], page_starts=[]), line_spans(rows))

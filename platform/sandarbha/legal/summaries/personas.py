@@ -5,7 +5,7 @@ from pathlib import Path
 from sandarbha.errors import UserError
 from sandarbha.files.configs import read_config
 from sandarbha.files.location import Location, StrPath
-from sandarbha.legal.datasets.labelled import label_key
+from sandarbha.files.tables import name_key
 
 EVERYONE = "all"  # the persona that wants every label
 
@@ -22,9 +22,9 @@ def read_personas(file: StrPath | None) -> Personas:
 
 def find_persona(spelling: str, personas: Personas) -> str:
     """The name of the persona that a user means, by a loose spelling of it or by a word that only that name has."""
-    key, names = label_key(spelling).replace("defense", "defence"), [*personas, EVERYONE]
-    matches = [name for name in names if label_key(name).replace("defense", "defence") == key]
-    matches = matches or [name for name in names if key in label_key(name).split()]
+    key, names = name_key(spelling).replace("defense", "defence"), [*personas, EVERYONE]
+    matches = [name for name in names if name_key(name).replace("defense", "defence") == key]
+    matches = matches or [name for name in names if key in name_key(name).split()]
     if len(matches) != 1:
         raise UserError(f"Unknown persona {spelling!r}. Use one of: {', '.join(names)}.")
     return matches[0]
@@ -32,5 +32,5 @@ def find_persona(spelling: str, personas: Personas) -> str:
 
 def persona_labels(persona: str, personas: Personas, labels: list[str]) -> list[str]:
     """Those of a model's `labels` that the persona wants, in the model's spelling."""
-    keys = set(map(label_key, personas.get(persona, labels)))
-    return [label for label in labels if label_key(label) in keys]
+    keys = set(map(name_key, personas.get(persona, labels)))
+    return [label for label in labels if name_key(label) in keys]

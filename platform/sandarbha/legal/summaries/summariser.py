@@ -14,7 +14,7 @@ import numpy as np
 
 from sandarbha import DEFAULT_ENCODER
 from sandarbha.errors import UserError
-from sandarbha.files.arrays import Floats
+from sandarbha.files.arrays import Floats, chunks
 from sandarbha.files.location import StrPath
 from sandarbha.legal.facts.outcome import Outcome, find_outcome
 from sandarbha.legal.labelling.labeller import LabelledOrder
@@ -149,9 +149,9 @@ class Summariser:
             return [_line(order, [index]) for index in selected]
         if main_language(order.language) != "en" and not self._model:
             raise UserError("BART reads only English. Use --method lexrank, or name a --summary-model.")
-        chunks = [selected[start : start + _CHUNK_SENTENCES] for start in range(0, len(selected), _CHUNK_SENTENCES)]
-        rewritten = self._writer([" ".join(_line(order, [index]).text for index in chunk) for chunk in chunks])
-        return [line for pair in zip(chunks, rewritten, strict=True) for line in _faithful_lines(order, *pair)]
+        groups = list(chunks(selected, _CHUNK_SENTENCES))
+        rewritten = self._writer([" ".join(_line(order, [index]).text for index in chunk) for chunk in groups])
+        return [line for pair in zip(groups, rewritten, strict=True) for line in _faithful_lines(order, *pair)]
 
     def summarize(self, order: LabelledOrder, persona: str, words: int | None = None) -> Summary:
         """Summarise an order for one persona. `words` overrides the summariser's length."""

@@ -5,7 +5,6 @@ two *segments* (runs of whole sentences) really follows the first. Orders are re
 sentences, and then tokenised into *shards*, the files of rows that the training loop reads.
 """
 
-import hashlib
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -19,16 +18,16 @@ from pydantic import Field
 from sandarbha.errors import UserError
 from sandarbha.files.cache import Cache
 from sandarbha.files.configs import ConfigSection
-from sandarbha.files.digest import digest, record_text
+from sandarbha.files.digest import digest, record_text, sha256_hex
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import parquet_bytes, read_parquet
 from sandarbha.legal.orders.reader import ORDER_SUFFIXES, read_order
 from sandarbha.models.hub import ModelRef
-from sandarbha.models.loading import load_config, load_tokenizer, reporting_load_errors
+from sandarbha.models.loading import load_config, load_pretrained, load_tokenizer
 from sandarbha.models.torch_types import Device, PreTrainedModel, Tensor, Tokenizer
 from sandarbha.runtime.stages import StageRunner
 from sandarbha.training.settings import DataPaths, LanguageCode, Recipe
-from sandarbha.training.task import Row, Shards
+from sandarbha.training.task import Row, Shards, Task
 
 _GROUP = "orders"  # the training loop's one group of rows
 _MASKED_SHARE = 0.15  # of the tokens, as in BERT
@@ -101,7 +100,7 @@ def _write_shard(base: ModelRef, max_tokens: int, files: tuple[list[Location], L
 
 
 @dataclass
-class PretrainingTask:
+class PretrainingTask(Task):
     """Pretraining as a task of the training loop, judged by its loss on the dev rows."""
 
     base: ModelRef
@@ -116,17 +115,13 @@ class PretrainingTask:
     def _tokenizer(self) -> Tokenizer:
         return load_tokenizer(self.base.on_this_node())
 
-    def refresh(self, model: PreTrainedModel, will_predict: bool) -> None:
-        """Do nothing, since this task keeps nothing that depends on the weights."""
-
     def load_model(self) -> PreTrainedModel:
         """Load the base model with its pretraining heads."""
         from transformers import AutoModelForMaskedLM, AutoModelForPreTraining
 
         base = self.base.on_this_node()
         loader = AutoModelForPreTraining if load_config(base).model_type == "bert" else AutoModelForMaskedLM
-        with reporting_load_errors(base):
-            return loader.from_pretrained(base.name, revision=base.hub_revision, dtype="float32")
+        return load_pretrained(loader, base, dtype="float32")
 
     def _mask(self, row: Row, rng: random.Random) -> tuple[list[int], list[int]]:
         """Return a row's input ids and targets. Of the chosen tokens, 80% are masked, 10% swapped and 10% stay."""
@@ -195,7 +190,7 @@ class PretrainingExperiment:
             orders = [file for file in ([path] if path.is_file() else path.files()) if file.suffix in ORDER_SUFFIXES]
             if not orders:
                 raise UserError(f"{path}: holds no orders. Set data.train to a folder of PDFs or text files.")
-            files |= {hashlib.sha256(file.read()).hexdigest(): file for file in orders}
+            files |= {sha256_hex(file.read()): file for file in orders}
         return cls(recipe, dict(sorted(files.items())))
 
     @property

@@ -32,7 +32,7 @@ from sandarbha.models.hub import ModelRef
 from sandarbha.models.torch_types import Device, Module, Tensor
 from sandarbha.text.languages import sort_language_codes
 from sandarbha.training.state import DevScores
-from sandarbha.training.task import Row, Shards
+from sandarbha.training.task import Row, Shards, Task
 
 _ROW_SENTENCES = {"none": 4, "sides": 12, "window": 24, "document": 128}  # by context. Wider margins need longer rows
 _RANDOM_WIDTH, _RANDOM_RANGE = 100, 0.25  # of word vectors that no file gives
@@ -115,8 +115,8 @@ def _initial_word_vectors(documents: Sequence[Document], file: str | None) -> tu
     return [*new_words, *file_words], np.concatenate([new_vectors, vectors], dtype=np.float32)
 
 
-@dataclass(frozen=True)
-class NeuralTask:
+@dataclass
+class NeuralTask(Task):
     """Trains a `LabellerNetwork` by cross-entropy, and judges it by macro F1 on the dev rows."""
 
     recipe: LegalRecipe
@@ -150,9 +150,6 @@ class NeuralTask:
                     files[code] = [work / f"{split}-{code}.parquet"]
                     files[code][0].write(parquet_bytes(pa.Table.from_pylist(rows)))
         return cls(recipe, base, settings, labels, _manifest_fields(recipe, splits), word_vectors, **shards)
-
-    def refresh(self, model: Module, will_predict: bool) -> None:
-        """Do nothing, since this task keeps nothing that depends on the weights."""
 
     def load_model(self) -> Module:
         """Build the network with its starting weights."""

@@ -69,6 +69,5 @@ class Codec:
 
     def output_limit(self, source_tokens: int) -> int:
         """The most tokens to generate for a source: enough for any real translation, but not for a long loop."""
-        return min(
-            _MAX_GROWTH * source_tokens + _SPARE_TOKENS, self._checkpoint.conventions.positions - len(self.start)
-        )
+        positions_left = self._checkpoint.conventions.positions - len(self.start)
+        return min(_MAX_GROWTH * source_tokens + _SPARE_TOKENS, positions_left)

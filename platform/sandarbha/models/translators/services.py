@@ -60,9 +60,8 @@ class _Service:
             return with_retries(request, if_unreachable=_ATTEMPTS_IF_UNREACHABLE)
         except httpx.HTTPStatusError as error:
             cause = f"{describe_failure(error)}: {response_excerpt(error.response)}"
-            if error.response.status_code == 400 and any(
-                phrase in error.response.text for phrase in _LANGUAGE_REFUSALS
-            ):
+            names_language = any(phrase in error.response.text for phrase in _LANGUAGE_REFUSALS)
+            if error.response.status_code == 400 and names_language:
                 raise DirectionError(f"{self._name} does not translate between these languages ({cause}).") from None
         except (httpx.TransportError, httpx.InvalidURL, TransientError) as error:
             cause = describe_failure(error)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from sandarbha.errors import UserError
-from sandarbha.files.formats import PAGE_SUFFIXES, TEXT_SUFFIXES
+from sandarbha.files.formats import PAGE_SUFFIXES, TEXT_SUFFIXES, unsupported_format_message
 from sandarbha.files.lines import MAX_LINES_BYTES
 from sandarbha.files.location import Location, ray_job_hint
 from sandarbha.files.parallel import is_corpus, read_parallel
@@ -67,10 +67,10 @@ class CollectionReader:
         """The files to read. Results of Sandarbha's inside a folder, such as the index itself, are skipped."""
         if (path / BEIR_CORPUS).is_file():
             return [path / BEIR_CORPUS]
-        suffixes = {*_PLAIN_SUFFIXES, *TABLE_SUFFIXES, *(PAGE_SUFFIXES if self.read_scans else ())}
+        suffixes = _PLAIN_SUFFIXES.union(TABLE_SUFFIXES, PAGE_SUFFIXES if self.read_scans else ())
         if path.is_file():
             if path.suffix not in suffixes:
-                raise UserError(f"{path}: is not of a kind that can be read. Use one of: {' '.join(sorted(suffixes))}")
+                raise UserError(unsupported_format_message(path, suffixes))
             return [path]
         if not path.is_folder():
             raise UserError(f"{path}: no such file or folder. Check the path.{ray_job_hint(path)}")

@@ -1,9 +1,9 @@
 """Extract the text of PDFs and page images on Ray, and cache it by each file's content."""
 
-import hashlib
 from functools import partial
 
 from sandarbha.files.cache import Cache
+from sandarbha.files.digest import sha256_hex
 from sandarbha.files.location import Location
 from sandarbha.retrieval.workspace import Workspace
 from sandarbha.runtime.nodes import require_shared_paths
@@ -23,7 +23,7 @@ def read_scans(language: str, workspace: Workspace, files: list[Location]) -> li
     from sandarbha.documents.sources.page_files import MAX_FILE_BYTES
 
     cache = Cache(workspace.caches / "pages", f"-{language}.txt")
-    keys = [hashlib.sha256(file.read(MAX_FILE_BYTES)).hexdigest() for file in files]
+    keys = [sha256_hex(file.read(MAX_FILE_BYTES)) for file in files]
     if unread := [(file, key) for file, key in zip(files, keys, strict=True) if key not in cache]:
         stages = workspace.cluster.stages  # the check below asks the running cluster
         require_shared_paths((file.uri for file, _ in unread), cache.folder.uri)

@@ -22,8 +22,6 @@ from sandarbha.runtime.progress import progress_bars
 
 log = logging.getLogger(__name__)
 
-_Path = StrPath
-
 
 @dataclass(frozen=True)
 class RunScore:
@@ -79,7 +77,7 @@ def _metrics_by_query(file: str, judgements: Judgements) -> list[dict[str, float
 
 
 def evaluate_runs(
-    runs: Sequence[_Path], qrels: _Path, *, corpus: _Path | None = None, columns: Mapping[str, str] | None = None
+    runs: Sequence[StrPath], qrels: StrPath, *, corpus: StrPath | None = None, columns: Mapping[str, str] | None = None
 ) -> list[RunScore]:
     """Score TREC runs against the judgements in `qrels`. Returns a score for each metric and run, in that order.
 

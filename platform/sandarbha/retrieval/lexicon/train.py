@@ -9,7 +9,6 @@ every use of the term among the grams of its row, in proportion to their rates, 
 Unlike IBM Model 1, this lets one gram stand for several words, and fits each term on its own.
 """
 
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from os import PathLike, fspath
@@ -21,6 +20,7 @@ import regex
 
 from sandarbha.errors import UserError
 from sandarbha.files.arrays import Floats, Integers, SparseMatrix, chunks, save_arrays, start_offsets
+from sandarbha.files.digest import sha256_hex
 from sandarbha.files.location import Location, without_credentials
 from sandarbha.files.parallel import read_parallel
 from sandarbha.files.result_folders import claim_folder, parquet_bytes
@@ -155,7 +155,7 @@ def train_lexicon(
             "format_version": LEXICON_FORMAT,
             "language": language,
             "config": {"gram_lengths": GRAM_LENGTHS, "rounds": _EM_ROUNDS, "damping": _MAX_DAMPING_ROWS},
-            "inputs": {source_name: hashlib.sha256("\n".join(keys + english).encode()).hexdigest()},
+            "inputs": {source_name: sha256_hex("\n".join(keys + english).encode())},
             "counts": {"pairs": len(keys), "terms": len(terms), "grams": len(used_grams), "entries": len(columns)},
             "left_out": dict(left_out),
         }

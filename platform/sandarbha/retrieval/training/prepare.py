@@ -21,7 +21,7 @@ from sandarbha.files.location import Location
 from sandarbha.files.result_folders import parquet_bytes
 from sandarbha.models.hub import ModelRef, find_model
 from sandarbha.models.language_model import context_window
-from sandarbha.models.loading import load_config, load_tokenizer
+from sandarbha.models.loading import MAX_ENCODER_TOKENS, load_config, load_tokenizer
 from sandarbha.models.retrievers import split_to_fit
 from sandarbha.retrieval.collection.documents import brief_list, span_starts
 from sandarbha.retrieval.evaluation.judgements import BEIR_QUERIES
@@ -38,7 +38,6 @@ PREPARER_VERSION = 1  # raise it when the same inputs would give different files
 # The entries of prepared data, beside SPLIT.parquet. The summary is written last, and so shows that all are there.
 SPANS, SUMMARY = "spans.parquet", "summary.json"
 RESERVED_TOKENS = 12  # for special tokens and a prefix
-_DEFAULT_POSITIONS = 512  # BERT's, for a model that does not say how many tokens it reads
 _CHUNK_TEXTS = 10_000  # tokenised at once
 _MIN_HELD_OUT_QUERIES = 30  # are scored, even if their positives overfill the pool
 _TEXT, _INT, _LIST = pa.string(), pa.int64(), pa.list_(pa.int64())
@@ -49,7 +48,7 @@ _ROW_TYPES = {"query": _TEXT, "answer": _TEXT, "documents": _LIST, "positives": 
 
 def max_text_tokens(recipe: RetrievalRecipe, base: ModelRef) -> int:
     """The most tokens that a query or a span may have. A cross-encoder reads both at once, so each gets half."""
-    positions = getattr(load_config(base), "max_position_embeddings", _DEFAULT_POSITIONS)
+    positions = getattr(load_config(base), "max_position_embeddings", MAX_ENCODER_TOKENS)
     texts_at_once = 2 if recipe.architecture == "concat" else 1
     return min(recipe.data.max_tokens, positions // texts_at_once) - RESERVED_TOKENS
 

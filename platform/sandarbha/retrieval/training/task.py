@@ -89,20 +89,10 @@ class RetrievalTask(_RetrievalBase):
     _encoded: dict[str, EncodedDocuments] = field(default_factory=dict)  # the `dev` pool and, for REPLUG, `all`
     _answer_losses: dict[tuple[str, int], float] = field(default_factory=dict)  # by query and span
 
-    @property
-    def train(self) -> Shards:
-        """The file of training rows."""
-        return {GROUP: [self.prepared.file("train.parquet")]}
-
-    @property
-    def dev(self) -> Shards:
-        """The file of dev rows, with one for each scored query."""
-        return {GROUP: [self.prepared.file("dev.parquet")]}
-
-    @property
-    def shares_batch(self) -> bool:
-        """Whether a row's loss depends on the rest of its batch, as InfoNCE's does."""
-        return self.recipe.architecture == "infonce"
+    def __post_init__(self) -> None:
+        self.train: Shards = {GROUP: [self.prepared.file("train.parquet")]}
+        self.dev: Shards = {GROUP: [self.prepared.file("dev.parquet")]}  # a row for each scored query
+        self.shares_batch = self.recipe.architecture == "infonce"  # whose negatives are the rest of the batch
 
     def load_model(self) -> Module:
         """The base model, of whose token embeddings only those that the data uses will be trained."""

@@ -76,10 +76,7 @@ class _BatchedEngine:
 
     def __init__(self, engine: TranslationEngine, host: Host) -> None:
         self._engine, self._host = engine, host
-        self.takes_paragraphs, self.limit = engine.takes_paragraphs, engine.limit
-
-    def size(self, text: str) -> int:
-        return self._engine.size(text)
+        self.takes_paragraphs, self.limit, self.size = engine.takes_paragraphs, engine.limit, engine.size
 
     def translate(self, pieces: Sequence[str]) -> list[EngineOutput]:
         return wait_for(lambda: self._host.batched(self._engine.translate, pieces))

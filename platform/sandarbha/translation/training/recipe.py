@@ -7,11 +7,9 @@ from pydantic import BeforeValidator, Field, PositiveInt
 from sandarbha import DEFAULT_ENCODER
 from sandarbha.files.configs import ConfigSection
 from sandarbha.models.translators.engine import MAX_BEAM
-from sandarbha.text.languages import get_direction, sort_language_codes
-from sandarbha.training.settings import DataPaths, LanguageCode, Recipe, resolved_by, split_list
+from sandarbha.text.languages import sort_language_codes
+from sandarbha.training.settings import DataPaths, DirectionCode, LanguageCode, Recipe, split_list
 from sandarbha.translation.evaluation.metrics import Metrics
-
-DirectionCode = Annotated[str, resolved_by(get_direction)]
 
 
 def languages_of(directions: list[str]) -> list[str]:

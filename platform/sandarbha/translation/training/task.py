@@ -14,7 +14,7 @@ from sandarbha.models.seq2seq.codec import Codec
 from sandarbha.models.torch_types import Device, PreTrainedModel, Tensor
 from sandarbha.text.languages import get_direction
 from sandarbha.training.state import RunFolder
-from sandarbha.training.task import Row
+from sandarbha.training.task import Row, Task
 from sandarbha.translation.training.prepare import TEST_ROWS, PreparedData
 from sandarbha.translation.training.recipe import TranslationRecipe, languages_of
 
@@ -29,8 +29,8 @@ def _open_codec(model: ModelRef, direction: str, unify_scripts: bool | None) -> 
     return Codec(open_checkpoint(model.on_this_node()), get_direction(direction), unify_scripts)
 
 
-class TranslationTask:
-    """The `training.task.Task` that fine-tunes one model on some of a recipe's directions. Those are its groups."""
+class TranslationTask(Task):
+    """Fine-tunes one model on some of a recipe's directions. Those are its groups."""
 
     shares_batch = False
 
@@ -42,9 +42,6 @@ class TranslationTask:
     def _codec(self, direction: str | None = None) -> Codec:
         """Return the converter between text and token ids for a direction, by default the first."""
         return _open_codec(self._base, direction or self._directions[0], self._recipe.unify_scripts)
-
-    def refresh(self, model: PreTrainedModel, will_predict: bool) -> None:
-        """Do nothing, as this task derives nothing from the weights."""
 
     def load_model(self) -> PreTrainedModel:
         """Load the base model with the recipe's dropout, and with the settings for `generate` that it is saved with."""
