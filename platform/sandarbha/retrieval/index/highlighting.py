@@ -10,7 +10,7 @@ import regex
 from sandarbha.retrieval.collection.documents import Document
 from sandarbha.retrieval.lexicon.table import Lexicon
 from sandarbha.retrieval.scorers import names, spelling
-from sandarbha.retrieval.scorers.lexical import LexicalScorer, QueryTerms
+from sandarbha.retrieval.scorers.lexical import LexicalScorer, QueryWord
 from sandarbha.text.english import stem, stems
 from sandarbha.text.normalisation import word_spans
 from sandarbha.text.phonetic_keys import phonetic_key
@@ -64,7 +64,7 @@ class Highlighter:
     """Turns passages into marked verses, for one query."""
 
     scorer: LexicalScorer
-    terms: QueryTerms
+    words: list[QueryWord]
     query_stems: list[str]
     is_sanskrit: bool
     transliterate: Callable[[str, Scheme | None], str] | None  # into the script that verses are shown in
@@ -100,10 +100,11 @@ class Highlighter:
         keep_doubled = self.scorer.lexicon is not None and self.scorer.lexicon.keeps_doubled
         prefix_keys = [phonetic_key(prefix, self.is_sanskrit, keep_doubled=keep_doubled) for prefix in prefixes]
         word_ends = [len(spelling.as_heard(key).replace(" ", "")) for key in prefix_keys]
-        start, end = self.scorer.sound_index.passage_starts[passage_number : passage_number + 2].tolist()
-        by_term = [set(_words_by_sound(sound.matches, start, end, word_ends)) for sound in self.terms.sounds]
-        if self.scorer.lexicon and self.terms.translated:
-            by_term += _words_by_translation(self.scorer.lexicon, self.terms.translated, prefix_keys)
+        start, end = self.scorer.sounds.index.passage_starts[passage_number : passage_number + 2].tolist()
+        sounds = (sound for word in self.words for sound in word.sounds)
+        by_term = [set(_words_by_sound(sound.matches, start, end, word_ends)) for sound in sounds]
+        if self.scorer.lexicon and (terms := list({term for word in self.words for term in word.terms})):
+            by_term += _words_by_translation(self.scorer.lexicon, terms, prefix_keys)
         return list(filter(None, by_term))
 
     def _mark_english(self, text: str) -> list[Mark]:

@@ -24,7 +24,7 @@ from sandarbha.retrieval.index.plan import Retriever, recorded_model
 from sandarbha.retrieval.lexicon.table import open_copied_lexicon
 from sandarbha.retrieval.scorers import bm25, neural, query_likelihood
 from sandarbha.retrieval.scorers.fusion import Scorer, Scores, best_first, fuse
-from sandarbha.retrieval.scorers.lexical import LexicalScorer, QueryTerms, is_indic
+from sandarbha.retrieval.scorers.lexical import LexicalScorer, QueryWord, is_indic
 from sandarbha.retrieval.versions import current_version, local_version
 from sandarbha.text.english import split_words, stems
 from sandarbha.text.romanisation import in_devanagari, in_iast
@@ -192,8 +192,8 @@ class Index:
             raise UserError("The index is for translated queries. Give --translator, or --translations.")
         return self._translate(query)
 
-    def _score(self, query: str, translation: str | None) -> tuple[Scores, QueryTerms | None]:
-        """Run the scorers, fuse them and rerank. Also returns the query's terms, if a lexical scorer made them."""
+    def _score(self, query: str, translation: str | None) -> tuple[Scores, list[QueryWord] | None]:
+        """Run the scorers, fuse them and rerank. Also returns the query's words, if a lexical scorer made them."""
         if len(query) > MAX_QUERY_CHARACTERS:
             raise QueryError(f"The query is over the limit of {MAX_QUERY_CHARACTERS:,} characters.")
         if not split_words(query):
@@ -202,10 +202,10 @@ class Index:
             self._warn_of_translation()
         weights = self._scorers_for(query)
         routed_query = self._route_query(query, translation) if weights.keys() - {"psq", "names"} else query
-        parts, terms = {}, None
+        parts, words = {}, None
         for name in weights:
             if name in ("psq", "names"):
-                parts[name] = self._lexical.scores(terms := self._lexical.terms(query, translate=name == "psq"))
+                parts[name] = self._lexical.scores(words := self._lexical.words(query, translate=name == "psq"))
             elif name != "rerank" or len(weights) == 1:
                 parts[name] = self._scorer(name).scores(routed_query)
         scores = fuse(list(parts.values()), [weights[name] for name in parts])
@@ -213,7 +213,7 @@ class Index:
             scores = cast(neural.Reranker, self._scorer("rerank")).rerank(routed_query, scores)
         if scores.documents.max() == -np.inf:
             raise QueryError("No word of the query is known to the index. Try other words, or another spelling.")
-        return scores, terms
+        return scores, words
 
     def rank(self, query: str, top: int = 100, *, translation: str | None = None) -> list[tuple[str, float]]:
         """The ids and scores of the best documents, best first. `translation` is the query's, for the query route."""
@@ -236,10 +236,10 @@ class Index:
         Verses are shown as they are written, unless `iast` or `devanagari` is set. Raises `QueryError` if the query is
         empty or too long, or if nothing matches it.
         """
-        scores, terms = self._score(query, translation)
-        terms = terms or self._lexical.terms(self._route_query(query, translation), translate=True)
+        scores, words = self._score(query, translation)
+        words = words or self._lexical.words(self._route_query(query, translation), translate=True)
         transliterate = in_iast if iast else in_devanagari if devanagari else None
-        highlighter = Highlighter(self._lexical, terms, stems(query), self._language == "sa", transliterate)
+        highlighter = Highlighter(self._lexical, words, stems(query), self._language == "sa", transliterate)
         hits = []
         for number in best_first(scores.documents, top).tolist():
             document = self._store.document(number)
