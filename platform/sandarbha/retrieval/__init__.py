@@ -16,8 +16,18 @@ Terms used throughout:
 
 from sandarbha.retrieval.evaluation.runs import RunScore, evaluate_runs
 from sandarbha.retrieval.index.highlighting import Verse
-from sandarbha.retrieval.index.search import Hit, Index, QueryError
+from sandarbha.retrieval.index.search import Hit, Index, QueryError, SearchedWord
 from sandarbha.retrieval.index.settings import IndexSettings
 from sandarbha.retrieval.lexicon.train import train_lexicon
 
-__all__ = ["Hit", "Index", "IndexSettings", "QueryError", "RunScore", "Verse", "evaluate_runs", "train_lexicon"]
+__all__ = [
+    "Hit",
+    "Index",
+    "IndexSettings",
+    "QueryError",
+    "RunScore",
+    "SearchedWord",
+    "Verse",
+    "evaluate_runs",
+    "train_lexicon",
+]

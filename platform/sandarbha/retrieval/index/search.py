@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, cast
@@ -51,6 +51,19 @@ class Hit:
     title: str
     score: float
     verses: list[Verse]
+    weak: bool = False  # whether too little of the query is in the document for it to be a likely answer
+    unmatched: list[str] = field(default_factory=list)  # the query's words that the document lacks
+
+
+@dataclass(frozen=True)
+class SearchedWord:
+    """How one word of a query is searched for."""
+
+    word: str
+    found: bool  # whether the index has anything for it
+    spellings: list[str]  # the text's words that it sounds like, in IAST
+    related: list[str]  # the lexicon's English words that are searched for in its place, or beside it
+    suggestions: list[str]  # names in the text that are near it
 
 
 class Index:
@@ -245,5 +258,12 @@ class Index:
             document = self._store.document(number)
             candidates = best_first(scores.passages(number), verses + _SPARE_VERSES).tolist()
             best_verses = highlighter.best_verses(document, int(self._store.starts[number]), candidates)
-            hits.append(Hit(document.id, document.title, float(scores.documents[number]), best_verses[:verses]))
+            unmatched = self._lexical.unmatched(words, number)
+            score, weak = float(scores.documents[number]), 2 * len(unmatched) > len(words)
+            hits.append(Hit(document.id, document.title, score, best_verses[:verses], weak, unmatched))
         return hits
+
+    def explain(self, query: str) -> list[SearchedWord]:
+        """How each word of a query is searched for, leaving out stop words."""
+        words = self._lexical.words(query, translate=True)
+        return [SearchedWord(word.text, bool(word.terms or word.sounds), [], [], []) for word in words]

@@ -91,3 +91,7 @@ class LexicalScorer:
         if self._psq:
             weighted += [(self._psq.postings(term), weight) for word in words for term, weight in word.terms.items()]
         return self._model.scores([Postings(slots, gains * np.float32(weight)) for (slots, gains), weight in weighted])
+
+    def unmatched(self, words: list[QueryWord], document: int) -> list[str]:
+        """The words that a document has nothing for."""
+        return [word.text for word in words if self.scores([word]).documents[document] == -np.inf]
