@@ -31,6 +31,8 @@ class Lexicon:
         self.term_numbers = {term: number for number, term in enumerate(terms["term"].to_pylist())}
         self.uses: list[int] = terms["uses"].to_pylist()  # how often each term occurred in training
         self.capitalised: list[int] = terms["capitalised"].to_pylist()  # its uses with a capital inside a sentence
+        # Each term's commonest word, such as `city` for `citi`. Older lexicons lack these.
+        self.words: list[str] | None = terms["word"].to_pylist() if "word" in terms.column_names else None
         self.grams, self._rates = open_arrays(folder, "grams", "rates")
         self._starts, self._columns = open_arrays(folder, "starts", "columns")
 

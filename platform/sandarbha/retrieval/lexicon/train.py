@@ -29,7 +29,7 @@ from sandarbha.retrieval.lexicon.ngrams import GRAM_LENGTHS, Grams, count_grams,
 from sandarbha.retrieval.lexicon.table import LEXICON_FORMAT, LEXICON_KIND, TERMS_FILE
 from sandarbha.retrieval.versions import Manifest, new_version
 from sandarbha.runtime.progress import progress_bars
-from sandarbha.text.english import stem, stems
+from sandarbha.text.english import split_words, stem, stems
 from sandarbha.text.languages import get_language, sort_language_codes
 from sandarbha.text.phonetic_keys import phonetic_key
 from sandarbha.text.romanisation import Scheme, from_roman, is_roman
@@ -101,6 +101,12 @@ def _find_uses(english: Sequence[str]) -> tuple[dict[str, list[int]], Counter[st
     return rows, capitalised
 
 
+def _commonest_words(english: Sequence[str]) -> dict[str, str]:
+    """For each term, the word that most often has it as its stem, in lower case."""
+    counts = Counter(word for text in english for word in split_words(text.lower()))
+    return {stem(word): word for word, _ in reversed(counts.most_common())}
+
+
 def _fit_term(uses: list[int], counts: SparseMatrix, exposure: Floats, minimums: _Minimums) -> tuple[Integers, Floats]:
     """Fit one term, given the row of each of its uses. Returns the grams that it keeps, and its rate for each.
 
@@ -165,5 +171,7 @@ def train_lexicon(
             save_arrays(local, grams=vocabulary[used_grams], rates=np.concatenate(term_rates))
             save_arrays(local, starts=start_offsets(term_grams), columns=columns.astype(np.int32))
             records = [{"term": term, "uses": len(uses[term]), "capitalised": capitalised[term]} for term in terms]
-            (local / TERMS_FILE).write_bytes(parquet_bytes(pa.Table.from_pylist(records)))
+            words = _commonest_words(english)
+            table = pa.Table.from_pylist(records).append_column("word", [[words.get(term, term) for term in terms]])
+            (local / TERMS_FILE).write_bytes(parquet_bytes(table))
     return manifest
