@@ -2,7 +2,8 @@
 
 The folders follow the work. `collection` reads texts into documents and passages. `lexicon` learns which Indic
 letters give rise to which English words. `scorers` has the ranking methods. `index` stores what they need and answers
-queries. `training` fine-tunes neural retrievers, and `evaluation` scores rankings.
+queries. `glosses` gives English for each word of a verse. `training` fine-tunes neural retrievers, and `evaluation`
+scores rankings.
 
 Terms used throughout:
     document   what a search ranks, usually a chapter
@@ -15,19 +16,24 @@ Terms used throughout:
 """
 
 from sandarbha.retrieval.evaluation.runs import RunScore, evaluate_runs
-from sandarbha.retrieval.index.highlighting import Verse
+from sandarbha.retrieval.glosses.parts import GlossPart
+from sandarbha.retrieval.index.results import Gloss, Reading, Verse, WordMatch
 from sandarbha.retrieval.index.search import Hit, Index, QueryError, SearchedWord
 from sandarbha.retrieval.index.settings import IndexSettings
 from sandarbha.retrieval.lexicon.train import train_lexicon
 
 __all__ = [
+    "Gloss",
+    "GlossPart",
     "Hit",
     "Index",
     "IndexSettings",
     "QueryError",
+    "Reading",
     "RunScore",
     "SearchedWord",
     "Verse",
+    "WordMatch",
     "evaluate_runs",
     "train_lexicon",
 ]

@@ -31,6 +31,12 @@ _NOT_SANSKRIT = re.compile(
     rf"[{VOWELS}]{{2}}|[sSz]h|(?<![cM])\BC[a]\b|\bCa\b|[kK]S|S[wWqQRtTNk]|z[ctTrlvd]a|\b[NYRLMHWQXF]"
     rf"|(?<![Nj])[NY][{VOWELS}]|[^{VOWELS}][MH]|[KGCJWQTDPB][kKgGcCjJwWqQtTdDpPbBsSz]|[XL]|[rf]N"
 )
+_KEY_TO_IAST = str.maketrans(
+    dict(zip("AIUfFxXMHNYwqRSzL", "āīūṛṝḷḹṃḥṅñṭḍṇśṣḻ", strict=True))
+    | dict(zip("EOKGCJWQTDPB", "ai au kh gh ch jh ṭh ḍh th dh ph bh".split(), strict=True))
+)
+_OWN_NASALS = {stop: row[0] for row in ("NkKgG", "YcCjJ", "RwWqQ", "ntTdDn", "mpPbBm") for stop in row[1:]}
+_ANUSVARA = re.compile(rf"M(?=([{''.join(_OWN_NASALS)}]))")
 
 
 def normalise_iast(text: str) -> str:
@@ -73,6 +79,11 @@ def in_iast(text: str, scheme: Scheme | None) -> str:
         return text
     devanagari = regex.sub(r"(?<=\p{Devanagari}):", "ः", regex.sub("[\u200c\u200d]", "", in_devanagari(text, scheme)))
     return str(transliterate(devanagari, "devanagari", "iast"))
+
+
+def key_in_iast(key: str) -> str:
+    """Write a phonetic key in IAST. A nasal before a stop is written as that stop's own, as editions mostly do."""
+    return _ANUSVARA.sub(lambda found: _OWN_NASALS[found[1]], key).translate(_KEY_TO_IAST)
 
 
 def plausible_schemes(text: str) -> list[Scheme]:

@@ -35,6 +35,6 @@ def open_index(
     """Open an index for searching.
 
     `scorers` has a weight for each scorer to use. `models` names a reranker, or the index's own model if it has
-    moved. `translator` is the model that translates queries.
+    moved. `translator` translates queries on the query route, and on the others the verses that have no English.
     """
     return Index(Location.of(folder), scorers, as_list(models), translator, open_translator)

@@ -67,9 +67,9 @@ def test_a_renamed_and_edited_source_is_told_the_cure(tmp_path):
     assert build_index(tmp_path / "renamed", tmp_path / "index", IndexSettings(language="en", fresh=True))
 
 
-def test_a_translator_that_an_index_cannot_use_is_named(fables, caplog):
-    open_index(fables, translator="google").rank("crow", translation="काकः")
-    assert "the translator is not used" in caplog.text and "the query's translation is not used" in caplog.text
+def test_a_translation_that_an_index_cannot_use_is_named(fables, caplog):
+    open_index(fables).rank("crow", translation="काकः")
+    assert "the query's translation is not used" in caplog.text
 
 
 def test_a_full_disk_gets_a_message_and_leaves_no_files(tmp_path, monkeypatch):

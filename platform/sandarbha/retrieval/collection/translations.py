@@ -73,6 +73,25 @@ def translate_documents(documents: Sequence[Document], language: str, translate:
     return [by_id.get(document.id, document) for document in documents]
 
 
+def verse_translator(
+    translator: str, language: str, open_translator: OpenTranslator
+) -> Callable[[list[str]], list[str]]:
+    """A function that translates passages from `language` into English, and opens the translator only when it must.
+
+    Translations are kept in the user's cache, as those of queries are.
+    """
+    open_cache = cache(lambda: user_cache(f"verses/{translation_cache_key(translator, language, 'en')}"))
+    open_once = cache(partial(open_translator, translator, language, "en"))
+
+    def translate(texts: list[str]) -> list[str]:
+        if missing := [text for text in dict.fromkeys(texts) if digest(text) not in open_cache()]:
+            for text, english in zip(missing, open_once()(missing), strict=True):
+                open_cache().file(digest(text)).write(english.encode())
+        return [open_cache().file(digest(text)).read().decode() for text in texts]
+
+    return translate
+
+
 def query_translator(translator: str, language: str, open_translator: OpenTranslator) -> Callable[[str], str]:
     """A function that translates an English query into `language`, and opens the translator only when it must.
 

@@ -35,12 +35,24 @@ class DocumentStore:
         self._documents = read_parquet(Location.of(folder / _DOCUMENTS_FILE)).to_pydict()
         self._passages = read_parquet(Location.of(folder / _PASSAGES_FILE))
         self.ids: list[str] = self._documents["id"]
+        self.titles: list[str] = self._documents["title"]
         self.starts = np.cumsum([0, *self._documents["passages"]])  # each document's first passage, then the total
         self.letters = np.array(self._passages["letters"].to_pylist())  # the length of each passage's key
 
-    def document(self, number: int) -> Document:
-        """Read one document with all its passages."""
-        start, end = self.starts[number : number + 2]
-        rows = self._passages.slice(start, end - start).select(_PASSAGE_FIELDS).to_pylist()
+    def document(self, number: int, positions: Sequence[int] | None = None) -> Document:
+        """Read one document with all its passages, or with only those at `positions`."""
+        start, end = self.starts[number : number + 2].tolist()
+        columns = [self._passages[name].slice(start, end - start) for name in _PASSAGE_FIELDS]
+        values = [c.to_pylist() if positions is None else [c[at].as_py() for at in positions] for c in columns]
         fields = {name: self._documents[name][number] for name in _DOCUMENT_FIELDS}
-        return Document(passages=[Passage(**row) for row in rows], **fields)
+        return Document(passages=list(map(Passage, *values)), **fields)
+
+    def references(self, number: int) -> list[str]:
+        """The reference of each of a document's passages."""
+        start, end = self.starts[number : number + 2].tolist()
+        return list(self._passages["reference"].slice(start, end - start).to_pylist())
+
+    def middle_references(self) -> list[str]:
+        """One reference of each document. It is the middle one, since the first and last passages often have none."""
+        references = self._passages["reference"]
+        return [references[middle].as_py() for middle in ((self.starts[:-1] + self.starts[1:]) // 2).tolist()]

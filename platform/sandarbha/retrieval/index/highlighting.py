@@ -1,111 +1,151 @@
-"""Choose the verses that a search shows, and mark the words in them that match the query."""
+"""Find which written words of a passage answer which words of a query."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 import regex
 
-from sandarbha.retrieval.collection.documents import Document
+from sandarbha.retrieval.collection.verses import Passage
+from sandarbha.retrieval.index.results import Mark, WordMatch
 from sandarbha.retrieval.lexicon.table import Lexicon
 from sandarbha.retrieval.scorers import names, spelling
 from sandarbha.retrieval.scorers.lexical import LexicalScorer, QueryWord
-from sandarbha.text.english import stem, stems
+from sandarbha.text.english import split_words, stem, stems
 from sandarbha.text.normalisation import word_spans
 from sandarbha.text.phonetic_keys import phonetic_key
-from sandarbha.text.romanisation import Scheme, in_devanagari
-
-Mark = tuple[int, int]  # where a word starts and ends, in characters
+from sandarbha.text.romanisation import Scheme, from_roman, key_in_iast
 
 _WRITTEN_WORD = regex.compile(r"[^\s।॥|/]+")
 _MAX_WEIGHT_RATIO = 5  # a sound is marked unless the best match in the collection weighs over this many times more
 # A word is marked as the source of a term if it adds this much to the term's count, and this share of the best word's.
 _MIN_COUNT, _MIN_SHARE_OF_BEST = 0.03, 0.5
+_KEY_SEPARATOR = " \n "  # no gram crosses it, so that many keys are looked up as one
 
 
-@dataclass(frozen=True)
-class Verse:
-    """A passage of a hit, with the words that match the query."""
-
-    reference: str  # its number in the text, if it has one
-    text: str
-    marks: list[Mark]  # where the matching words start and end in `text`
-    translation: str  # empty unless the index has English for it
-    translation_marks: list[Mark]
-
-
-def _written_words(text: str) -> list[Mark]:
+def written_words(text: str) -> list[Mark]:
     """The runs of text between spaces and bars. Sandhi may have joined several words into one of them."""
     return [word.span() for word in _WRITTEN_WORD.finditer(text)]
 
 
-def _words_by_sound(matches: names.Matches, start: int, end: int, word_ends: list[int]) -> Iterator[int]:
-    """The words that a sound's matches cover, in the passage whose letters run from `start` to `end`."""
+@dataclass
+class MarkedPassage:
+    """A passage, and what a `Highlighter` has found in it. Words are referred to by their indices."""
+
+    number: int  # in the whole index
+    passage: Passage
+    scheme: Scheme | None
+    answers: set[tuple[int, str]] = field(default_factory=set)  # a written word, and the query's word that it answers
+    names: set[tuple[int, str, str]] = field(default_factory=set)  # the same for sounds, and the letters as heard
+    term_count: int = 0  # how many of the query's terms it has
+
+    @cached_property
+    def indic_text(self) -> str:
+        """Its text in an Indic script."""
+        return from_roman(self.passage.text, self.scheme) if self.scheme else self.passage.text
+
+    @cached_property
+    def indic_words(self) -> list[str]:
+        """Each of its written words, in an Indic script."""
+        as_written, words = _WRITTEN_WORD.findall(self.passage.text), _WRITTEN_WORD.findall(self.indic_text)
+        if self.scheme and len(words) != len(as_written):  # a scheme's full stop has become a bar
+            return [from_roman(word, self.scheme) for word in as_written]
+        return words
+
+
+def _word_ends(words: list[str], key: str, key_of: Callable[[str], str]) -> list[int]:
+    """Where each written word ends in the key of all of them."""
+    apart = key_of(" | ".join(words)).split()
+    letters = [position + 1 for position, letter in enumerate(key) if letter != " "]
+    if len(apart) == len(words) and sum(map(len, apart)) == len(letters):
+        return [letters[count - 1] for count in accumulate(map(len, apart))]
+    # A word has no letters, or two have shared one. The slow way is right for those too.
+    return [len(key_of(" ".join(words[:count]))) for count in range(1, len(words) + 1)]
+
+
+def _sound_offsets(matches: names.Matches, start: int, end: int) -> Iterator[int]:
+    """Where a sound's good matches start, in the passage whose letters run from `start` to `end`."""
     for match in range(*matches.starts.searchsorted(np.array([start, end], matches.starts.dtype))):
         if matches.weights[match] >= matches.best_weight / _MAX_WEIGHT_RATIO:
-            first_letter = int(matches.starts[match]) - start
-            last_word = min(bisect_right(word_ends, first_letter + matches.length - 1), len(word_ends) - 1)
-            # Counted from the second letter, since sandhi may have put the first into the word before.
-            yield from range(bisect_right(word_ends, first_letter + 1), last_word + 1)
+            yield int(matches.starts[match]) - start
 
 
-def _words_by_translation(lexicon: Lexicon, terms: list[int], prefix_keys: list[str]) -> list[set[int]]:
-    """For each term, the words that give rise to most of its expected count."""
-    by_letter = lexicon.counts_by_letter(terms, prefix_keys[-1])
-    running_totals = np.hstack([np.zeros((len(terms), 1)), by_letter.cumsum(axis=1)])
-    by_word = np.diff(running_totals[:, np.minimum([0, *map(len, prefix_keys)], by_letter.shape[1])])
-    are_sources = by_word >= np.maximum(_MIN_COUNT, _MIN_SHARE_OF_BEST * by_word.max(axis=1, keepdims=True))
-    return [set(row.nonzero()[0].tolist()) for row in are_sources]
-
-
-@dataclass(frozen=True)
 class Highlighter:
-    """Turns passages into marked verses, for one query."""
+    """Marks passages for one query."""
 
-    scorer: LexicalScorer
-    words: list[QueryWord]
-    query_stems: list[str]
-    is_sanskrit: bool
-    transliterate: Callable[[str, Scheme | None], str] | None  # into the script that verses are shown in
+    def __init__(self, scorer: LexicalScorer, words: list[QueryWord], query: str, is_sanskrit: bool) -> None:
+        self._scorer, self._words, self._is_sanskrit = scorer, words, is_sanskrit
+        self._words_by_stem = {stem(word): word for word in reversed(split_words(query)) if stem(word)}
+        # A word that was typed in an Indic script is known only by its key.
+        self._labels = {word.text: word.text for word in words}
+        if not (query.isascii() and all(word.text in query for word in words)):
+            keys = set(phonetic_key(query, is_sanskrit).split())
+            self._labels |= {text: key_in_iast(text) for text in self._labels if text in keys or text not in query}
 
-    def best_verses(self, document: Document, first_passage: int, candidates: list[int]) -> list[Verse]:
-        """Mark the passages at the indices `candidates`, which come best first. Returns those that have a term.
+    def _key(self, text: str) -> str:
+        keep_doubled = self._scorer.lexicon is not None and self._scorer.lexicon.keeps_doubled
+        return phonetic_key(text, self._is_sanskrit, keep_doubled=keep_doubled)
 
-        A passage also scores by its neighbours, so here those with more of the query's terms move to the front. If
-        none has any, the first is returned. `first_passage` is the number of the document's first in the index.
-        """
-        marked = [self._mark(document, index, first_passage + index) for index in candidates]
-        marked.sort(key=lambda counted_verse: -counted_verse[0])
-        return [verse for term_count, verse in marked if term_count] or [marked[0][1]]
+    def mark(self, passages: Sequence[MarkedPassage]) -> None:
+        """Fill in what each passage has of the query. Many at once take far less time than one by one."""
+        keys = [self._key(marked.indic_text) for marked in passages]
+        ends = [_word_ends(marked.indic_words, key, self._key) for marked, key in zip(passages, keys, strict=True)]
+        for marked, key, word_ends in zip(passages, keys, ends, strict=True):
+            self._mark_sounds(marked, key, word_ends)
+            if english := marked.passage.translation + ("" if key and not marked.scheme else f" {marked.passage.text}"):
+                marked.term_count += len(self._words_by_stem.keys() & stems(english))
+        if self._scorer.lexicon and passages and any(word.terms for word in self._words):
+            self._mark_translations(self._scorer.lexicon, passages, keys, ends)
 
-    def _mark(self, document: Document, index: int, passage_number: int) -> tuple[int, Verse]:
-        """How many of the query's terms a passage has, and the passage as a verse."""
-        passage = document.passages[index]
-        scheme = document.scheme_of(passage) if self.is_sanskrit else None
-        text = self.transliterate(passage.text, scheme) if self.transliterate else passage.text
-        by_term = self._matching_words(passage.text, scheme, passage_number)
-        matching = set().union(*by_term)
-        marks = [mark for word, mark in enumerate(_written_words(text)) if word in matching] or self._mark_english(text)
-        term_count = len(by_term) + len(set(self.query_stems).intersection(stems(f"{text} {passage.translation}")))
-        translation_marks = self._mark_english(passage.translation)
-        return term_count, Verse(passage.reference, text, marks, passage.translation, translation_marks)
+    def _mark_sounds(self, marked: MarkedPassage, key: str, word_ends: list[int]) -> None:
+        start, end = self._scorer.sounds.index.passage_starts[marked.number : marked.number + 2].tolist()
+        sounds = ((self._labels[word.text], sound.matches) for word in self._words for sound in word.sounds)
+        found = [(label, matches.length, list(_sound_offsets(matches, start, end))) for label, matches in sounds]
+        if not (found := [(label, length, offsets) for label, length, offsets in found if offsets]):
+            return
+        heard = spelling.as_heard(key).replace(" ", "")
+        heard_ends = [len(spelling.as_heard(key[:word_end]).replace(" ", "")) for word_end in word_ends]
+        marked.term_count += len(found)
+        for label, length, offsets in found:
+            for offset in offsets:
+                last_word = min(bisect_right(heard_ends, offset + length - 1), len(heard_ends) - 1)
+                # Counted from the second letter, since sandhi may have put the first into the word before.
+                for word in range(bisect_right(heard_ends, offset + 1), last_word + 1):
+                    marked.answers.add((word, label))
+                    marked.names.add((word, label, heard[max(offset, 0) : offset + length]))
 
-    def _matching_words(self, text: str, scheme: Scheme | None, passage_number: int) -> list[set[int]]:
-        """For each of the query's terms that a passage has, the indices of the written words that match it."""
-        # Keys join and drop letters, so each word's end in the key is found from the key of the text up to it.
-        prefixes = [text[:end] for _, end in _written_words(text)]
-        if in_devanagari(text, scheme) != text:
-            prefixes = [in_devanagari(prefix, scheme) for prefix in prefixes]
-        keep_doubled = self.scorer.lexicon is not None and self.scorer.lexicon.keeps_doubled
-        prefix_keys = [phonetic_key(prefix, self.is_sanskrit, keep_doubled=keep_doubled) for prefix in prefixes]
-        word_ends = [len(spelling.as_heard(key).replace(" ", "")) for key in prefix_keys]
-        start, end = self.scorer.sounds.index.passage_starts[passage_number : passage_number + 2].tolist()
-        sounds = (sound for word in self.words for sound in word.sounds)
-        by_term = [set(_words_by_sound(sound.matches, start, end, word_ends)) for sound in sounds]
-        if self.scorer.lexicon and (terms := list({term for word in self.words for term in word.terms})):
-            by_term += _words_by_translation(self.scorer.lexicon, terms, prefix_keys)
-        return list(filter(None, by_term))
+    def _mark_translations(
+        self, lexicon: Lexicon, passages: Sequence[MarkedPassage], keys: list[str], ends: list[list[int]]
+    ) -> None:
+        """For each query word, mark the written words that give rise to most of its terms' expected count."""
+        words = [word for word in self._words if word.terms]
+        terms = list({term for word in words for term in word.terms})
+        weights = np.array([[word.terms.get(term, 0) for term in terms] for word in words])
+        # A word's best term counts in full. A word whose term another has already weighs nothing, and is not marked.
+        weights /= np.maximum(weights.max(axis=1, keepdims=True), np.finfo(float).tiny)
+        by_letter = weights @ lexicon.counts_by_letter(terms, _KEY_SEPARATOR.join(keys))
+        totals, start = np.hstack([np.zeros((len(words), 1)), by_letter.cumsum(axis=1)]), 0
+        for marked, key, word_ends in zip(passages, keys, ends, strict=True):
+            at_ends = totals[:, [start + min(end, len(key)) for end in (0, *word_ends)]]
+            by_word = at_ends[:, 1:] - at_ends[:, :-1]
+            minimums = np.maximum(_MIN_COUNT, _MIN_SHARE_OF_BEST * by_word.max(axis=1, keepdims=True, initial=0))
+            rows, columns = (indices.tolist() for indices in (by_word >= minimums).nonzero())
+            marked.answers.update((column, words[row].text) for row, column in zip(rows, columns, strict=True))
+            marked.term_count += len(set(rows))
+            start += len(key) + len(_KEY_SEPARATOR)
 
-    def _mark_english(self, text: str) -> list[Mark]:
-        return [(start, end) for start, end in word_spans(text) if stem(text[start:end]) in self.query_stems]
+    def matches(self, marked: MarkedPassage, text: str) -> list[WordMatch]:
+        """The matches of a marked passage, whose `text` may be in another script."""
+        spans = written_words(text)
+        found = [WordMatch(*spans[word], label) for word, label in sorted(marked.answers) if word < len(spans)]
+        return found or self.english_matches(text)
+
+    def english_matches(self, text: str) -> list[WordMatch]:
+        """The words of a text that have the stem of a query's word."""
+        spans = ((start, end, stem(text[start:end])) for start, end in word_spans(text))
+        return [
+            WordMatch(start, end, self._words_by_stem[key]) for start, end, key in spans if key in self._words_by_stem
+        ]

@@ -2,9 +2,10 @@
 
 import logging
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -19,28 +20,37 @@ from sandarbha.models.retrievers import RetrieverConventions, load_scoring_model
 from sandarbha.models.translators.cached import OpenTranslator
 from sandarbha.retrieval.collection.translations import query_translator
 from sandarbha.retrieval.index.document_store import INDEX_FORMAT, INDEX_KIND, DocumentStore
-from sandarbha.retrieval.index.highlighting import Highlighter, Verse
+from sandarbha.retrieval.index.highlighting import Highlighter
+from sandarbha.retrieval.index.library import Library
 from sandarbha.retrieval.index.plan import Retriever, recorded_model
+from sandarbha.retrieval.index.references import NoSuchPlace, book_of, looks_like_reference
+from sandarbha.retrieval.index.results import Reading, Verse
 from sandarbha.retrieval.lexicon.table import open_copied_lexicon
 from sandarbha.retrieval.scorers import bm25, neural, query_likelihood
 from sandarbha.retrieval.scorers.fusion import Scorer, Scores, best_first, fuse
 from sandarbha.retrieval.scorers.lexical import LexicalScorer, QueryWord, is_indic
 from sandarbha.retrieval.versions import current_version, local_version
-from sandarbha.text.english import split_words, stems
-from sandarbha.text.romanisation import in_devanagari, in_iast
+from sandarbha.text.english import split_words
 
 log = logging.getLogger(__name__)
 
 MAX_QUERY_CHARACTERS = 5000
 _WEIGHT_BESIDE_PSQ = 0.1  # of a model that reads the Indic text, when the lexicon does too
-_SPARE_VERSES = 2  # how many more verses are examined than are shown
 _EXAMPLE_WORDS = 4
 _CACHED_DOCUMENTS = 256
-_NOT_TRANSLATED = "The index is on the %s route, so the %s is not used. To use it, build one with --route query."
+_NOT_TRANSLATED = "The index is on the %s route, so the query's translation is not used. Build one with --route query."
 
 
 class QueryError(UserError):
     """The index is sound, but this query cannot be answered."""
+
+
+@contextmanager
+def _as_query_error() -> Iterator[None]:
+    try:
+        yield
+    except NoSuchPlace as error:
+        raise QueryError(str(error)) from None
 
 
 @dataclass(frozen=True)
@@ -53,6 +63,8 @@ class Hit:
     verses: list[Verse]
     weak: bool = False  # whether too little of the query is in the document for it to be a likely answer
     unmatched: list[str] = field(default_factory=list)  # the query's words that the document lacks
+    book: str = ""  # one of `Index.books`, or empty
+    note: str = ""  # as a `Reading`'s, if the query was a reference
 
 
 @dataclass(frozen=True)
@@ -88,11 +100,12 @@ class Index:
         self._models = self._find_models(models, folder)
         self._scorer = cache(self._open_scorer)
         self._indexed_texts = lru_cache(_CACHED_DOCUMENTS)(self._read_indexed_texts)
-        if translator and self._route != "query":
-            log.warning(_NOT_TRANSLATED, self._route, "translator")
+        self._library = Library(
+            self._store, self._lexical.lexicon, self.manifest["config"], translator, open_translator
+        )
         translator = (translator or self.manifest["config"]["translator"]) if self._route == "query" else None
         self._translate = query_translator(translator, self._language, open_translator) if translator else None
-        self._warn_of_translation = cache(lambda: log.warning(_NOT_TRANSLATED, self._route, "query's translation"))
+        self._warn_of_translation = cache(lambda: log.warning(_NOT_TRANSLATED, self._route))
         self._user_chose_scorers = bool(scorers)
         self.scorers = self._validate_scorers(scorers) if scorers else self._default_scorers()
 
@@ -243,25 +256,79 @@ class Index:
         iast: bool = False,
         devanagari: bool = False,
         translation: str | None = None,
+        glosses: bool = False,
+        translate: bool | None = None,
+        offset: int = 0,
+        book: str | None = None,
     ) -> list[Hit]:
         """The best documents, each with up to `verses` of its best verses, best first.
 
-        Verses are shown as they are written, unless `iast` or `devanagari` is set. Raises `QueryError` if the query is
-        empty or too long, or if nothing matches it.
+        `offset` skips so many of the best, and `book` keeps to one of `books`. A query that is only a reference gives
+        that place as its one hit. `read` describes how verses are shown. Raises `QueryError` if the query is empty or
+        too long, or if nothing matches it.
         """
+        if offset < 0:
+            raise QueryError(f"The offset is {offset}. Give 0 or more.")
+        present = partial(self._library.presenter, iast, devanagari, glosses, translate)
+        with _as_query_error():
+            in_book = self._library.contents.documents_in(book) if book else slice(None)
+            place = self._library.contents.find_in_query(query, has_number_terms=self._bm25 is not None)
+        if place:
+            reading = present(None).reading(place, context=0, limit=None if place.positions else verses)
+            return [Hit(reading.id, reading.title, 0.0, reading.verses, book=reading.book, note=reading.note)][offset:]
         scores, words = self._score(query, translation)
         words = words or self._lexical.words(self._route_query(query, translation), translate=True)
-        transliterate = in_iast if iast else in_devanagari if devanagari else None
-        highlighter = Highlighter(self._lexical, words, stems(query), self._language == "sa", transliterate)
+        eligible = np.full_like(scores.documents, -np.inf)
+        eligible[in_book] = scores.documents[in_book]
+        numbers = best_first(eligible, offset + top).tolist()[offset:]
+        presenter = present(Highlighter(self._lexical, words, query, self._language == "sa"))
         hits = []
-        for number in best_first(scores.documents, top).tolist():
-            document = self._store.document(number)
-            candidates = best_first(scores.passages(number), verses + _SPARE_VERSES).tolist()
-            best_verses = highlighter.best_verses(document, int(self._store.starts[number]), candidates)
+        for number, shown in zip(numbers, presenter.best_verses(numbers, scores.passages, verses), strict=True):
             unmatched = self._lexical.unmatched(words, number)
             score, weak = float(scores.documents[number]), 2 * len(unmatched) > len(words)
-            hits.append(Hit(document.id, document.title, score, best_verses[:verses], weak, unmatched))
+            name, title = self.ids[number], self._store.titles[number]
+            hits.append(Hit(name, title, score, shown, weak, unmatched, book_of(name)))
         return hits
+
+    def read(
+        self,
+        reference: str,
+        *,
+        context: int | None = None,
+        query: str | None = None,
+        iast: bool = False,
+        devanagari: bool = False,
+        glosses: bool = False,
+        translate: bool | None = None,
+    ) -> Reading:
+        """The document, verse or range of verses that a reference names, such as `4.8`, `4.8.12` or `4.8.12-15`.
+
+        Verses come with `context` more on each side, or within their whole document if that is None. The words that
+        answer `query` are marked. Verses are shown as they are written, unless `iast` or `devanagari` is set.
+        `glosses` adds English for each word. `translate` has the translator give English to verses that lack it, which
+        by default it does only if it has no queries to translate. Raises `QueryError` if there is no such place.
+        """
+        if context is not None and context < 0:
+            raise QueryError(f"The context is {context}. Give 0 or more.")
+        if query and len(query) > MAX_QUERY_CHARACTERS:
+            raise QueryError(f"The query is over the limit of {MAX_QUERY_CHARACTERS:,} characters.")
+        with _as_query_error():
+            place = self._library.contents.find(reference)
+        highlighter = None
+        if query and not looks_like_reference(query):
+            words = self._lexical.words(query, translate=True)
+            highlighter = Highlighter(self._lexical, words, query, self._language == "sa")
+        return self._library.presenter(iast, devanagari, glosses, translate, highlighter).reading(place, context)
+
+    @property
+    def books(self) -> list[str]:
+        """The books in reading order. A document's book is its id without the last number, or else its folder."""
+        return self._library.contents.books
+
+    @property
+    def gloss_note(self) -> str:
+        """What a reader should be told about this index's glosses, or why it has none."""
+        return self._library.gloss_note
 
     def explain(self, query: str) -> list[SearchedWord]:
         """How each word of a query is searched for, leaving out stop words."""

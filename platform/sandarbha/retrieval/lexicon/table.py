@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sandarbha.files.arrays import Floats, SparseMatrix, open_arrays
+from sandarbha.files.arrays import Floats, Integers, SparseMatrix, open_arrays
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import read_parquet
 from sandarbha.retrieval.lexicon.ngrams import look_up_grams
@@ -42,6 +42,13 @@ class Lexicon:
 
         arrays = (self._rates.astype(np.float32), self._columns, self._starts)
         return csc_array(arrays, shape=(len(self.grams), len(self.term_numbers))).tocsr()
+
+    def entries(self, min_rate: float) -> tuple[Integers, Integers, Floats]:
+        """The term, the gram and the rate of each entry whose rate is at least `min_rate`."""
+        # Positive floats are in the order of their bits, and half-precision ones are far quicker to compare so.
+        kept = np.flatnonzero(self._rates.view(np.uint16) >= np.float16(min_rate).view(np.uint16))
+        terms = np.repeat(np.arange(len(self.uses), dtype=np.int32), np.diff(kept.searchsorted(self._starts)))
+        return terms, self._columns[kept], self._rates[kept].astype(np.float32)
 
     def counts_by_letter(self, terms: Sequence[int], key: str) -> Floats:
         """Each term's expected count in `key`, with a row for each term and a column for each letter.
