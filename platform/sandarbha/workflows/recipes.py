@@ -13,7 +13,7 @@ To add a kind of model to train:
 4. List the recipe and the experiment in `_TASKS`.
 
 A recipe's keys and values identify its run, so a new key would make every earlier run look like another. Give it a
-false default, and list it in `_LATER_KEYS`.
+false default, and list it in `_LATER_KEYS` or `_LATER_SECTIONS`.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -72,6 +72,7 @@ _TASKS: dict[str, tuple[type[Recipe], Callable[..., Experiment]]] = {
 }
 # These are left out of a run's identity while unset, so that runs from before them keep their checkpoints' name.
 _LATER_KEYS = (("training", "max_epochs"), ("data", "add_sentences"))
+_LATER_SECTIONS = ("teacher",)
 
 
 def read_stages(tree: ConfigTree, file: Location, prefix: str = "") -> list[Recipe]:
@@ -121,6 +122,7 @@ def run_identity(experiment: Experiment, base: ModelRef, part: str) -> RunIdenti
     for section, key in _LATER_KEYS:
         if not (config.get(section) or {}).get(key, True):
             del config[section][key]
+    config = {key: value for key, value in config.items() if value or key not in _LATER_SECTIONS}
     return {
         "config": config_without_credentials(config),
         "part": part,

@@ -37,6 +37,13 @@ def test_colbert_loss():
     assert losses.softmax_loss(scores, [2]) == pytest.approx(-math.log(sigmoid(0.4)))
 
 
+def test_distillation_loss():
+    learnt, taught = sigmoid((0.5 - 0.3) / 0.1), sigmoid((4 - 7) / 3)
+    expected = taught * math.log(taught / learnt) + (1 - taught) * math.log((1 - taught) / (1 - learnt))
+    loss = losses.distillation_loss(torch.tensor([[0.5, 0.3]]), torch.tensor([[4.0, 7]]), 0.1, 3)
+    assert loss == pytest.approx(expected)
+
+
 def test_replug_loss():
     retrieved, helpful = sigmoid((0.5 - 0.3) / 0.1), sigmoid((2 - 2.5) / 0.5)
     expected = retrieved * math.log(retrieved / helpful) + (1 - retrieved) * math.log((1 - retrieved) / (1 - helpful))

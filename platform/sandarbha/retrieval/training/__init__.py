@@ -2,6 +2,7 @@
 
     recipe, experiment            the settings, and their checks before any worker starts
     sources, pairs                judged pairs, read and split by query
+    teacher                       in place of those, queries that an index writes, and its scores
     routes, answers, negatives    translations, REPLUG's answers, and hard negatives
     prepare, spans                the files that the workers read
     networks, objectives, losses  the models, and the way from a batch to its loss

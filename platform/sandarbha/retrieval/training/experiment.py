@@ -18,6 +18,7 @@ from sandarbha.retrieval.training.pairs import JudgedPairs, read_pairs
 from sandarbha.retrieval.training.prepare import PREPARER_VERSION, SUMMARY, max_text_tokens, prepare
 from sandarbha.retrieval.training.recipe import RetrievalRecipe
 from sandarbha.retrieval.training.task import GROUP, RetrievalTask, UntrainedRetrieval
+from sandarbha.retrieval.training.teacher import Teacher
 from sandarbha.retrieval.workspace import Workspace
 from sandarbha.runtime.devices import choose_device
 from sandarbha.runtime.stages import StageRunner
@@ -44,6 +45,10 @@ def _check_replug(recipe: RetrievalRecipe, pairs: JudgedPairs) -> None:
         raise UserError(f"{unanswered.origin}: has no answer. Add an `answer` column, or set replug.answer_model.")
 
 
+def _open_teacher(recipe: RetrievalRecipe, opener: OpenTranslator) -> Teacher:
+    return Teacher(recipe.data.train[0], recipe.data.span_characters, opener)
+
+
 @dataclass(frozen=True)
 class RetrievalExperiment:
     """Fits `sandarbha.workflows.recipes.Experiment`."""
@@ -64,8 +69,12 @@ class RetrievalExperiment:
         Data that one of the `earlier` experiments has read
         is not read again. `opener` opens a translator.
         """
+        if recipe.teacher:
+            _check_model(recipe, first_model)
+            written = _open_teacher(recipe, opener).write_pairs(recipe.teacher.queries_per_span)
+            return cls(recipe, written, written, written.hashes, opener)
         reading = recipe.data.model_dump(include=_READING_KEYS)
-        peers = (experiment for experiment in earlier if isinstance(experiment, cls))
+        peers = (peer for peer in earlier if isinstance(peer, cls) and not peer.recipe.teacher)
         twin = next((peer for peer in peers if peer.recipe.data.model_dump(include=_READING_KEYS) == reading), None)
         original_pairs = twin.original_pairs if twin else read_pairs(recipe.data)
         pairs = routes.with_supplied_translations(original_pairs, recipe)
@@ -95,7 +104,8 @@ class RetrievalExperiment:
         if not recipe.learns:
             return {GROUP: UntrainedRetrieval(recipe, base, prepared)}
         language_model = find_model(str(recipe.replug.language_model)) if recipe.architecture == "replug" else None
-        return {GROUP: RetrievalTask(recipe, base, prepared, language_model)}
+        open_teacher = partial(_open_teacher, recipe, self.open_translator) if recipe.teacher else None
+        return {GROUP: RetrievalTask(recipe, base, prepared, language_model, open_teacher)}
 
     def check_test(self) -> None:
         """Do nothing, since testing needs nothing that training does not."""

@@ -42,6 +42,14 @@ def infonce_loss(queries: Tensor, spans: Tensor, targets: Sequence[int], exclude
     return cross_entropy(logits, torch.tensor(targets, device=queries.device), reduction="sum")
 
 
+def distillation_loss(
+    cosines: Tensor, teacher_scores: Tensor, temperature: float, teacher_temperature: float
+) -> Tensor:
+    """KL(teacher || retriever), between softmaxes over a row of spans for each query."""
+    learnt, taught = (cosines / temperature).log_softmax(1), (teacher_scores / teacher_temperature).log_softmax(1)
+    return (taught.exp() * (taught - learnt)).sum()
+
+
 def replug_loss(cosines: Tensor, answer_losses: Tensor, temperature: float, answer_temperature: float) -> Tensor:
     """REPLUG's loss (Shi et al., 2023): KL(retriever || language model), over a row of spans for each query.
 

@@ -7,6 +7,7 @@ the network, as it is now, scores highest for the query.
 import math
 from collections.abc import Callable, Sequence
 from itertools import chain, pairwise
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -18,10 +19,12 @@ from sandarbha.retrieval.training.networks import RetrieverNetwork
 from sandarbha.retrieval.training.ranking import EncodedDocuments
 from sandarbha.retrieval.training.recipe import RetrievalRecipe
 from sandarbha.retrieval.training.spans import SpanTable
+from sandarbha.retrieval.training.teacher import Teacher
 from sandarbha.training.distributed import all_gather, rank_and_world_size
 from sandarbha.training.task import Row
 
 _CHUNK_SPANS = 128  # encoded at once, while looking for the best
+_Label = TypeVar("_Label")
 _Guide = Callable[[Row, list[int]], list[float]]  # a language model's loss on a row's answer, after each of some spans
 
 
@@ -61,20 +64,24 @@ class _SumOverWorkers(torch.autograd.Function):  # type: ignore[misc]
     backward = forward
 
 
+def _from_all_workers(vectors: Tensor, labels: list[_Label]) -> tuple[Tensor, list[_Label]]:
+    """Every worker's vectors, and the label of each. A worker's own get the gradient of every worker's loss."""
+    by_worker, (rank, _) = all_gather(labels), rank_and_world_size()
+    before, after = sum(map(len, by_worker[:rank])), sum(map(len, by_worker[rank + 1 :]))
+    # With zeros in the other workers' rows, a sum gathers the vectors.
+    return _SumOverWorkers.apply(torch.nn.functional.pad(vectors, (0, 0, before, after))), list(chain(*by_worker))
+
+
 def _in_batch_loss(
     queries: Tensor, vectors: Tensor, rows: Sequence[Row], span_numbers: list[int], is_shared: bool, temperature: float
 ) -> Tensor:
     """InfoNCE, in which every span of the batch is a negative of each query that it is not relevant to.
 
-    If `is_shared`, the batch is that of all the workers, and a worker's spans get the gradient of every worker's loss.
+    If `is_shared`, the batch is that of all the workers.
     """
     candidates = list(zip(span_numbers, chain(*(row["documents"] for row in rows)), strict=True))
     if is_shared:
-        by_worker, (rank, _) = all_gather(candidates), rank_and_world_size()
-        before, after = sum(map(len, by_worker[:rank])), sum(map(len, by_worker[rank + 1 :]))
-        # With zeros in the other workers' rows, a sum gathers the vectors.
-        vectors = _SumOverWorkers.apply(torch.nn.functional.pad(vectors, (0, 0, before, after)))
-        candidates = list(chain(*by_worker))
+        vectors, candidates = _from_all_workers(vectors, candidates)
     numbers, documents = np.array(candidates).T
     numbers, distinct = np.unique(numbers, return_index=True)  # a span that was drawn twice counts once
     positive_spans = np.array(span_numbers)[start_offsets(row["documents"] for row in rows[:-1])]
@@ -85,7 +92,7 @@ def _in_batch_loss(
 
 
 def judged_loss(rows: Sequence[Row], spans: SpanTable, recipe: RetrievalRecipe, network: RetrieverNetwork) -> Tensor:
-    """The loss of every architecture but REPLUG, from each row's positive and negatives."""
+    """The loss of every architecture but REPLUG, with no teacher, from each row's positive and negatives."""
     counts = [len(row["documents"]) for row in rows]
     query_indices = np.repeat(np.arange(len(rows)), counts).tolist()
     span_numbers = _best_spans(network, rows, query_indices, spans)
@@ -98,6 +105,21 @@ def judged_loss(rows: Sequence[Row], spans: SpanTable, recipe: RetrievalRecipe, 
     if recipe.architecture == "dot":
         return losses.dot_loss(scores, counts, width=encoded.shape[1])
     return (losses.binary_loss if recipe.architecture == "concat" else losses.softmax_loss)(scores, counts)
+
+
+def taught_loss(
+    rows: Sequence[Row], spans: SpanTable, recipe: RetrievalRecipe, teacher: Teacher, network: RetrieverNetwork
+) -> Tensor:
+    """The loss of a retriever that follows an index's scores over the batch. Each document here is one span."""
+    assert recipe.teacher
+    queries = [query for row in rows for query in row["query"].split("\n")]
+    documents = [row["documents"][0] for row in rows]
+    vectors = network.encode([" ".join(spans.documents[document]) for document in documents], "document")
+    if network.training and rank_and_world_size()[1] > 1:
+        vectors, documents = _from_all_workers(vectors, documents)
+    cosines = network.score_all(network.encode(queries, "query"), vectors)
+    taught = cosines.new_tensor(teacher.span_scores(queries, documents))
+    return losses.distillation_loss(cosines, taught, recipe.temperature, recipe.teacher.temperature)
 
 
 def guided_loss(

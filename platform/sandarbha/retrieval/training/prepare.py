@@ -10,7 +10,7 @@ import logging
 import math
 import random
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, compress
+from itertools import chain, compress, groupby
 
 import pyarrow as pa
 
@@ -40,6 +40,7 @@ SPANS, SUMMARY = "spans.parquet", "summary.json"
 RESERVED_TOKENS = 12  # for special tokens and a prefix
 _CHUNK_TEXTS = 10_000  # tokenised at once
 _MIN_HELD_OUT_QUERIES = 30  # are scored, even if their positives overfill the pool
+_TAUGHT_ROW_QUERIES = 8  # that share one reading of their span, if there is a teacher
 _TEXT, _INT, _LIST = pa.string(), pa.int64(), pa.list_(pa.int64())
 # `documents` is the row's positive and then its negatives. `positives` is all of the query's. `size` and `weight` are
 # as `training.task.Shards` describes.
@@ -142,6 +143,14 @@ def _rows(query: Query, preferred: list[int], recipe: RetrievalRecipe, tokens: i
     return rows if query.split == "train" and recipe.architecture != "replug" else rows[:1]
 
 
+def _taught_rows(rows: list[Row], longest: list[int]) -> Iterator[Row]:
+    """Join rows of the same span, with a query on each line. A span costs far more to read than a query does."""
+    for (span,), of_span in groupby(rows, lambda row: row["documents"]):
+        for chunk in chunks(list(of_span), _TAUGHT_ROW_QUERIES):
+            size = longest[span] + sum(row["size"] - longest[span] for row in chunk)
+            yield chunk[0] | {"query": "\n".join(row["query"] for row in chunk), "size": size, "weight": len(chunk)}
+
+
 def _write_test_queries(folder: Location, pairs: JudgedPairs) -> None:
     """Write the test queries and their judgements in BEIR's form, for `search --queries` and `evaluate retrieval`."""
     queries = [query for query in pairs.queries if query.split == "test"]
@@ -187,6 +196,8 @@ def prepare(prepared: Cache, recipe: RetrievalRecipe, pairs: JudgedPairs, base: 
         rows = []
         for query, preferred in zip(members, hard, strict=True):
             rows += _rows(query, preferred, recipe, query_tokens[query.routed_text], longest)
+        if recipe.teacher and split == "train":
+            rows = list(_taught_rows(rows, longest))
         prepared.file(f"{split}.parquet").write(parquet_bytes(pa.Table.from_pylist(rows, pa.schema(_ROW_TYPES))))
     _write_test_queries(prepared.folder / "test", pairs)
     counts |= {f"{split}_documents": len(pool) for split, pool in pools.items()}

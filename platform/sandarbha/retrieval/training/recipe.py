@@ -48,6 +48,13 @@ class Replug(ConfigSection):
     temperature: PositiveFloat = 0.1  # of the language model's losses
 
 
+class Teaching(ConfigSection):
+    """The `teacher` section, for a retriever that learns from the lexical ranking of the index in `data.train`."""
+
+    queries_per_span: int = Field(default=24, ge=1, le=1000)  # that the index's lexicon writes
+    temperature: PositiveFloat = 3  # of the index's scores, which are logs of likelihoods
+
+
 class RetrievalRecipe(Recipe):
     """A recipe with `task: retrieval`."""
 
@@ -63,6 +70,7 @@ class RetrievalRecipe(Recipe):
     layers: PositiveInt | None = None  # keep only this many of the model's first layers
     token_learning_rate: PositiveFloat | None = None  # for the token embeddings. By default, that of the rest
     dropout: float | None = Field(None, ge=0, lt=1)
+    teacher: Teaching | None = None
 
     @property
     def learns(self) -> bool:
@@ -84,6 +92,10 @@ class RetrievalRecipe(Recipe):
             raise ValueError("the query route needs `translator` or `data.query_translations`")
         if self.architecture == "bm25" and self.route == "direct" and self.data.language != "en":
             raise ValueError("BM25 needs one language on both sides. Give route=document or route=query")
+        if self.teacher and (self.architecture, self.route, self.negatives.count) != ("infonce", "direct", 0):
+            raise ValueError("`teacher` needs architecture=infonce, route=direct and negatives.count=0")
+        if self.teacher and (len(self.data.train) > 1 or self.data.dev or self.data.test):
+            raise ValueError("with `teacher`, give one index as `data.train`, and no `data.dev` or `data.test`")
         if not self.learns:
             return self
         if self.architecture == "replug" and not self.replug.language_model:

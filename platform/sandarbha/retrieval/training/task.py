@@ -3,7 +3,7 @@
 The driver imports this module too, so the modules that need torch are imported only inside methods.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -18,6 +18,7 @@ from sandarbha.retrieval.training import answers, model_card, prepare
 from sandarbha.retrieval.training.ranking import METRICS, EncodedDocuments, bm25_rankings, mean_metrics
 from sandarbha.retrieval.training.recipe import RetrievalRecipe
 from sandarbha.retrieval.training.spans import SpanTable
+from sandarbha.retrieval.training.teacher import Teacher
 from sandarbha.retrieval.versions import Manifest
 from sandarbha.training.state import DevScores, RunFolder
 from sandarbha.training.task import Row, Shards, Task
@@ -86,6 +87,7 @@ class RetrievalTask(_RetrievalBase, Task):
     """Trains a retriever. Every `model` below is a `networks.RetrieverNetwork`."""
 
     language_model: ModelRef | None = None  # set only for REPLUG
+    open_teacher: Callable[[], Teacher] | None = None  # set only if the recipe has a `teacher`
     _encoded: dict[str, EncodedDocuments] = field(default_factory=dict)  # the `dev` pool and, for REPLUG, `all`
     _answer_losses: dict[tuple[str, int], float] = field(default_factory=dict)  # by query and span
 
@@ -93,6 +95,10 @@ class RetrievalTask(_RetrievalBase, Task):
         self.train: Shards = {GROUP: [self.prepared.file("train.parquet")]}
         self.dev: Shards = {GROUP: [self.prepared.file("dev.parquet")]}  # a row for each scored query
         self.shares_batch = self.recipe.architecture == "infonce"  # whose negatives are the rest of the batch
+
+    @cached_property
+    def _teacher(self) -> Teacher | None:
+        return self.open_teacher() if self.open_teacher else None
 
     def load_model(self) -> Module:
         """The base model, of whose token embeddings only those that the data uses will be trained."""
@@ -118,8 +124,10 @@ class RetrievalTask(_RetrievalBase, Task):
 
     def loss(self, model: Module, rows: Sequence[Row], device: Device) -> Tensor:
         """The loss of a batch, summed over its terms."""
-        from sandarbha.retrieval.training.objectives import guided_loss, judged_loss
+        from sandarbha.retrieval.training.objectives import guided_loss, judged_loss, taught_loss
 
+        if self._teacher:
+            return model(partial(taught_loss, rows, self._spans, self.recipe, self._teacher))
         if not self.language_model:
             return model(partial(judged_loss, rows, self._spans, self.recipe))
         return model(partial(guided_loss, rows, self._encoded["all"], self.recipe, partial(self._score_answer, device)))
