@@ -14,8 +14,11 @@ from sandarbha.legal import Summariser
 from sandarbha.models.chat.client import ChatClient
 from sandarbha.models.chat.quoting import quote
 from sandarbha.models.chat.transport import ContextOverflowError
+from sandarbha.retrieval import IndexSettings, train_lexicon
 from sandarbha.translation import Translator
+from sandarbha.workflows import ask, build_index
 from tests.legal.samples import labelled_order
+from tests.retrieval.helpers import FABLES, PAIRS
 from tests.support import toy
 from tests.support.llama import llama_server, write_gguf
 
@@ -26,8 +29,12 @@ END_OF_TURN = 2  # the id of <|im_end|>
 
 
 @pytest.fixture(scope="module")
-def url(tmp_path_factory):
-    model_file = write_gguf(tmp_path_factory.mktemp("llama") / "smollm2.gguf")
+def model_file(tmp_path_factory):
+    return write_gguf(tmp_path_factory.mktemp("llama") / "smollm2.gguf")
+
+
+@pytest.fixture(scope="module")
+def url(model_file):
     with llama_server(model_file, "--ctx-size", "256", "--parallel", "1", "--threads", "1", "--api-key", KEY) as url:
         yield url
 
@@ -73,3 +80,12 @@ def test_a_summary_is_written_by_the_model(url):
     lines = Summariser("abstractive", model=f"openai:{url}").summarize(order, "investor").lines
     assert any("Varma" in line.text for line in lines)
     assert all(line.note != "the model gave no summary of it" for line in lines)
+
+
+def test_the_server_holds_an_answers_citations_to_the_retrieved_verses(model_file, tmp_path):
+    train_lexicon(PAIRS, tmp_path / "lexicon")
+    build_index(FABLES, tmp_path / "index", IndexSettings(lexicon=str(tmp_path / "lexicon")))
+    with llama_server(model_file, "--ctx-size", "2048", "--parallel", "1", "--threads", "1") as url:
+        answer = ask(tmp_path / "index", "Who cut the net?", f"openai:{url}", top=1, verses=2)
+    assert answer.outcome == "answered" and answer.withheld <= answer.cut_off
+    assert all(locator.startswith("doves-and-net") for claim in answer.claims for locator in claim.citations)

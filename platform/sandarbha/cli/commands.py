@@ -6,7 +6,19 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer, echo
 
 from sandarbha import DEFAULT_ENCODER, __version__
-from sandarbha.cli import chain, corpus, data, evaluate, evaluate_legal, legal, retrieval, serve, training, translate
+from sandarbha.cli import (
+    ask,
+    chain,
+    corpus,
+    data,
+    evaluate,
+    evaluate_legal,
+    legal,
+    retrieval,
+    serve,
+    training,
+    translate,
+)
 from sandarbha.cli.options import Engine, ForceOcr, Model, Text
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -16,6 +28,7 @@ for group in (corpus.app, retrieval.lexicon_app, retrieval.index_app, legal.app,
     app.add_typer(group)
 for command in (training.train, training.tune, chain.chain, translate.translate, retrieval.search, serve.serve):
     app.command()(command)
+app.command()(ask.ask)
 
 
 def _show_version(requested: bool) -> None:

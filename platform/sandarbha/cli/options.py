@@ -31,6 +31,9 @@ Device = Annotated[
     Option(callback=_hide_gpus, help="Where to translate. `auto` is a GPU if there is one."),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print the results as JSON.")]
+HoldVocabulary = Annotated[
+    bool, Option("--hold-vocabulary", help="On the query route, hold the translator to the collection's own words.")
+]
 Cpus = Annotated[int | None, Option(min=1, help="How many CPUs to use. By default, all.")]
 Gpus = Annotated[int | None, Option(min=0, callback=_hide_gpus, help="How many GPUs to use. By default, all.")]
 Overrides = Annotated[Texts, Argument(help="Changes to the config file, as key=value, such as training.epochs=3.")]

@@ -8,7 +8,18 @@ from typing import Annotated, Literal
 from typer import Argument, Option, Typer, echo, style
 
 from sandarbha.cli.logs import native_output_logged
-from sandarbha.cli.options import TRANSLATOR_HELP, AsJson, Columns, Cpus, Gpus, Text, Texts, parse_columns, warn_unused
+from sandarbha.cli.options import (
+    TRANSLATOR_HELP,
+    AsJson,
+    Columns,
+    Cpus,
+    Gpus,
+    HoldVocabulary,
+    Text,
+    Texts,
+    parse_columns,
+    warn_unused,
+)
 from sandarbha.errors import UserError
 from sandarbha.evaluation.tables import to_json
 
@@ -120,6 +131,7 @@ def search(
     scorer: Annotated[Texts, Option(help="psq, names, bm25, rank-bm25, dense, late or rerank. Repeat to fuse.")] = None,
     model: Annotated[Texts, Option(help="A cross-encoder to rerank with, or the index's model if it moved.")] = None,
     translator: Translator = None,
+    hold_vocabulary: HoldVocabulary = False,
     translations: Annotated[Text, Option(help="With --queries, on the query route: their translations.")] = None,
     column: Columns = None,
     as_json: AsJson = False,
@@ -145,10 +157,17 @@ def search(
         devanagari=run and devanagari,
         json=run and as_json,
     )
+    warn_unused("on the queries that --translations has", hold_vocabulary=hold_vocabulary and translations)
     warn_unused("without --queries", column=column and not queries)
     warn_unused("beside --iast", devanagari=devanagari and iast)
     run_file = output_path(run) if run else None
-    searcher = open_index(index, scorers=_parse_weights(scorer or []), models=model or [], translator=translator)
+    searcher = open_index(
+        index,
+        scorers=_parse_weights(scorer or []),
+        models=model or [],
+        translator=translator,
+        hold_vocabulary=hold_vocabulary,
+    )
     if queries and run_file:
         query_texts = read_queries(Location.of(queries), parse_columns(column))
         translated = read_queries(Location.of(translations), translated=True) if translations else None

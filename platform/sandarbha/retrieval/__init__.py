@@ -4,6 +4,7 @@ The folders follow the work. `collection` reads texts into documents and passage
 letters give rise to which English words. `scorers` has the ranking methods. `index` stores what they need and answers
 queries. `glosses` gives English for each word of a verse. `training` fine-tunes neural retrievers, and `evaluation`
 scores rankings.
+`answering` has a chat model answer from the verses that were found.
 
 Terms used throughout:
     document   what a search ranks, usually a chapter
@@ -15,6 +16,7 @@ Terms used throughout:
     route      what is translated: nothing (`direct`), the documents (`document`) or the queries (`query`)
 """
 
+from sandarbha.retrieval.answering.answerer import Answer
 from sandarbha.retrieval.evaluation.runs import RunScore, evaluate_runs
 from sandarbha.retrieval.glosses.parts import GlossPart
 from sandarbha.retrieval.index.results import Gloss, Reading, Verse, WordMatch
@@ -23,6 +25,7 @@ from sandarbha.retrieval.index.settings import IndexSettings
 from sandarbha.retrieval.lexicon.train import train_lexicon
 
 __all__ = [
+    "Answer",
     "Gloss",
     "GlossPart",
     "Hit",

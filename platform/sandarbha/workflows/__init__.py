@@ -5,8 +5,18 @@ The products do not import each other, so whatever needs two of them, such as a 
 
 from sandarbha.workflows.downloads import get_data
 from sandarbha.workflows.legal import set_up_labeller
-from sandarbha.workflows.search import build_index, open_index
+from sandarbha.workflows.search import ask, build_index, open_index
 from sandarbha.workflows.train import TrainedModel, train
 from sandarbha.workflows.tune import TrialResult, tune
 
-__all__ = ["TrainedModel", "TrialResult", "build_index", "get_data", "open_index", "set_up_labeller", "train", "tune"]
+__all__ = [
+    "TrainedModel",
+    "TrialResult",
+    "ask",
+    "build_index",
+    "get_data",
+    "open_index",
+    "set_up_labeller",
+    "train",
+    "tune",
+]

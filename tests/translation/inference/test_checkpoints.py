@@ -72,6 +72,20 @@ def test_each_family_gives_what_transformers_does(tmp_path, private_cache, famil
     assert output.text.startswith(expected) and (expected or not output.text)
 
 
+@pytest.mark.parametrize("family", ["marian", "nllb", "mbart50", "chat"])
+def test_a_vocabulary_rules_out_every_other_token(tmp_path, private_cache, family):
+    folder, lines = tmp_path / "tuned", tiny.texts(ROWS)
+    model = tiny.chat_model(folder, lines) if family == "chat" else tiny.other_family(folder, family, lines, 0.3)
+    words = tuple(ROWS[0]["te"].strip(".").split()[:2])
+
+    def other_letters(vocabulary):
+        engine = open_engine(model, get_direction("en-te"), Decoding(beam=1, threads=1, vocabulary=vocabulary))
+        outputs = engine.translate([EngineInput(row["en"].split()[1]) for row in ROWS[:3]])
+        return {letter for output in outputs for letter in output.text if letter.isalpha()} - set("".join(words))
+
+    assert other_letters(None) and not other_letters(words)
+
+
 @pytest.mark.parametrize(
     ("name", "source", "target", "message"),
     [
@@ -129,5 +143,9 @@ def test_indictrans2(tmp_path, private_cache):
     spec.save(str(tmp_path))
     (translation,) = Translator(str(tmp_path), "en", "kn").translate(["It’s mine, ravi@example.com."])
     assert (translation.text, translation.flags) == ("ರವಿ ravi@example.com, ಇದು ನನ್ನದು ಗೋತ್ತಾ.", [])
+    for words, expected in ((("ರವಿ", "ಇದು", "ನನ್ನದು", "ಗೋತ್ತಾ"), True), (("ರವಿ", "ಇದು", "ನನ್ನದು"), False)):
+        engine = open_engine(str(tmp_path), get_direction("en-kn"), Decoding(vocabulary=words))
+        (output,) = engine.translate([EngineInput("It’s mine, ravi@example.com.")])
+        assert output.text.startswith("ರವಿ ravi@example.com") and ("ಗ" in output.text) == expected
     with pytest.raises(UserError, match="en-indic model"):
         Translator(tmp_path, "kn", "en")

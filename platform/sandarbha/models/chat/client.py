@@ -1,5 +1,6 @@
 """The chat client, which fits its requests to what each server accepts."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from multiprocessing.pool import ThreadPool
@@ -17,6 +18,8 @@ REQUESTS_VARIABLE = "SANDARBHA_ENDPOINT_REQUESTS"
 _DEFAULT_REQUESTS = 4  # at once
 _THINKING_TOKENS = 8192  # added to a reply's limit once a model has spent one on reasoning
 _MAX_MODELS_LISTED = 10
+_FORMAT = "response_format"
+_FORMAT_IN_COMPLAINT = re.compile(r"json[ _]?schema|structured output|response format|grammar")  # its other names
 _THINK_START, _THINK_END = "<think>", "</think>"
 _ENDINGS: dict[str, Ending] = {"length": "cut off", "abort": "cut off", "error": "cut off", "content_filter": "refused"}
 
@@ -95,9 +98,10 @@ class ChatClient:
                 return Reply("", "refused")
             except BadRequestError as error:
                 optional = [*list(body)[2:], *({"system"} - unsupported)]
-                if not (rejected := [name for name in optional if name in error.complaint]):
+                complaint = _FORMAT_IN_COMPLAINT.sub(_FORMAT, error.complaint)
+                if not (rejected := [name for name in optional if name in complaint]):
                     raise
-                unsupported.add(min(rejected, key=error.complaint.index))
+                unsupported.add(min(rejected, key=complaint.index))
                 continue
             self._unsupported |= unsupported  # only now, since a complaint may just have quoted the request
             self._has_answered = True
@@ -106,19 +110,32 @@ class ChatClient:
             except (LookupError, TypeError, AttributeError):
                 raise UserError(f"{self.address.host} did not answer with a chat completion. Check the URL.") from None
 
-    def ask(self, instructions: str, prompt: str, max_tokens: int, temperature: float = 0) -> Reply:
+    def ask(
+        self,
+        instructions: str,
+        prompt: str,
+        max_tokens: int,
+        temperature: float = 0,
+        schema: dict[str, Any] | None = None,
+    ) -> Reply:
         """Get the model's answer, of up to `max_tokens`. A model that reasons first is given room for that too.
 
+        A server that can do so holds the answer to the JSON `schema`. Others cannot, so the caller must check it.
         Raises ContextOverflowError if the prompt alone is too long for the model.
         """
-        options, thinking_tokens = {"temperature": temperature}, self._thinking_tokens
+        options, thinking_tokens = dict[str, Any](temperature=temperature), self._thinking_tokens
+        if schema:
+            options[_FORMAT] = {
+                "type": "json_schema",
+                "json_schema": {"name": "answer", "strict": True, "schema": schema},
+            }
         try:
             reply = self._request(instructions, prompt, options | {"max_tokens": max_tokens + thinking_tokens})
         except ContextOverflowError:  # vLLM counts the limit against the window, and without one uses what is left
             return self._request(instructions, prompt, options)
         if reply.ending == "cut off" and reply.has_reasoned and not thinking_tokens:
             self._thinking_tokens = _THINKING_TOKENS
-            return self.ask(instructions, prompt, max_tokens, temperature)
+            return self.ask(instructions, prompt, max_tokens, temperature, schema)
         return reply
 
     def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:

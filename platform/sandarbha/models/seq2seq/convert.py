@@ -1,5 +1,6 @@
 """Converting a checkpoint for CTranslate2, once for each revision."""
 
+import json
 import logging
 from pathlib import Path
 
@@ -47,3 +48,8 @@ def _convert(checkpoint: Checkpoint, folder: Path) -> None:
 def converted_folder(checkpoint: Checkpoint) -> Path:
     """Convert a checkpoint unless that is done, and return the folder. It is float32; CTranslate2 quantises on load."""
     return cached_part(checkpoint.model, "ctranslate2", lambda new: _convert(checkpoint, new))
+
+
+def converted_token_count(checkpoint: Checkpoint) -> int:
+    """How many tokens the converted model can write. Its tokenizer may have fewer."""
+    return len(json.loads((converted_folder(checkpoint) / "shared_vocabulary.json").read_bytes()))

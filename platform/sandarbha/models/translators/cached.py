@@ -24,7 +24,8 @@ log = logging.getLogger(__name__)
 
 # From a model's name, a source and a target, to a function of a list of texts. For texts that are parts of
 # documents, the function may also be given `context`, which it passes on to `Translator.translate`.
-OpenTranslator = Callable[[str, str, str], Callable[..., Sequence[Any]]]
+# A local model may be opened with the keyword `vocabulary`, as `Decoding` has it.
+OpenTranslator = Callable[..., Callable[..., Sequence[Any]]]
 
 TRANSLATOR_VERSION = 2  # part of every cache's key. Raise it when a change gives other translations or flags
 

@@ -37,9 +37,15 @@ def _has_repeats(prompt: list[int]) -> bool:
 
 
 def continue_prompts(
-    network: PreTrainedModel, codec: Codec, prompts: Sequence[list[int]], beam: int, limit: int, count: int = 1
+    network: PreTrainedModel,
+    codec: Codec,
+    prompts: Sequence[list[int]],
+    beam: int,
+    limit: int,
+    count: int = 1,
+    banned: list[int] | None = None,
 ) -> list[list[list[int]]]:
-    """Return the `count` best replies to each prompt, as up to `limit` token ids.
+    """Return the `count` best replies to each prompt, as up to `limit` token ids, none of which is `banned`.
 
     A reply lacks the end token if it reached the limit, or if it was stopped because it looped.
     """
@@ -62,7 +68,7 @@ def continue_prompts(
         return written if _ends_in_loop(written) and len(written) % _LOOP_CHECK_TOKENS == 0 else ids
 
     # A publisher's own settings are for chatting: they sample, and penalise the repeats that a translation needs.
-    network.generation_config = GenerationConfig(eos_token_id=codec.end, pad_token_id=codec.pad)
+    network.generation_config = GenerationConfig(eos_token_id=codec.end, pad_token_id=codec.pad, suppress_tokens=banned)
     stops = {"max_new_tokens": limit, "stopping_criteria": StoppingCriteriaList([is_looping])}
     outputs = network.generate(**inputs, **stops, num_beams=max(beam, count), num_return_sequences=count)
     replies = list(map(without_padding, outputs[:, width:].tolist()))
@@ -91,13 +97,20 @@ class ChatModelEngine(CheckpointEngine):
         announce(self._weights.name, device, precision)
         return _load(self._weights, device, precision)
 
+    @cached_property
+    def _banned_ids(self) -> list[int] | None:
+        if self._decoding.vocabulary is None:
+            return None
+        return self._tokens_outside_vocabulary(self._network.config.get_text_config().vocab_size)
+
     def translate(self, pieces: Sequence[EngineInput], alternatives: int = 0) -> list[EngineOutput]:
         """Translate each piece, keeping their order."""
         codec, beam, count = self._codec, self._decoding.beam, 1 + alternatives
         prompts = [codec.source_ids(piece.text) for piece in pieces]
 
         def translate_batch(batch: Sequence[list[int]]) -> list[EngineOutput]:
-            replies = continue_prompts(self._network, codec, batch, beam, codec.output_limit(len(batch[-1])), count)
+            limit = codec.output_limit(len(batch[-1]))
+            replies = continue_prompts(self._network, codec, batch, beam, limit, count, self._banned_ids)
             return [
                 best_output([EngineOutput(codec.text(ids), codec.end in ids) for ids in ranked]) for ranked in replies
             ]

@@ -1,15 +1,18 @@
 """The interface of a translation engine, with its settings, its input and its output."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
 import regex
 
 from sandarbha.errors import UserError
+from sandarbha.files.arrays import chunks
 
 MAX_BEAM = 32
 UNWRITTEN = "\ufffd"  # stands in an output where the model meant a character that it has no token for
+_SIGNS = ".,?!।॥0123456789"
+_CHUNK_WORDS = 1000  # tokenised at once
 
 Precision = Literal["auto", "int8", "float16", "bfloat16", "float32"]
 Device = Literal["auto", "cpu", "cuda"]
@@ -23,10 +26,20 @@ class Decoding:
     precision: Precision = "auto"
     device: Device = "auto"
     threads: int | None = None  # by default, every core
+    vocabulary: tuple[str, ...] | None = None  # words of the target language. If set, no other tokens are written
 
     def __post_init__(self) -> None:
         if not 1 <= self.beam <= MAX_BEAM:
             raise UserError(f"The beam is {self.beam}. Use 1 to {MAX_BEAM}.")
+
+    def allowed_texts(self) -> Iterator[str]:
+        """Texts that together have every token that may be written: the vocabulary's, and those of common signs.
+
+        A model that could not close its sentence would go on adding words.
+        """
+        for words in chunks([*(self.vocabulary or ()), *_SIGNS, *(f".{sign}" for sign in _SIGNS)], _CHUNK_WORDS):
+            yield " " + " ".join(words)
+            yield "\n".join(words)  # a byte-level tokenizer has other tokens for a word with no space before it
 
 
 class EngineInput(NamedTuple):

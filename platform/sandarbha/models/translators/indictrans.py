@@ -21,6 +21,7 @@ from sandarbha.text.languages import Direction
 from sandarbha.text.scripts import BLOCKS, from_devanagari, to_devanagari
 
 _MAX_OUTPUT_TOKENS = 256
+_PLACEHOLDER = "< ID1 >"  # as the model writes one
 _MIN_DEVANAGARI_SHARE = 0.1  # of the pieces of an Indic vocabulary
 
 
@@ -66,6 +67,18 @@ class IndicTrans2:
         self._detokenizer = MosesDetokenizer("en")
         self._normaliser = IndicNormalizerFactory().get_normalizer(direction.source.code) if reads_indic else None
         self._runner = Runner(str(folder), folder, decoding)
+        self._banned = None if decoding.vocabulary is None else self._outside_vocabulary(folder, decoding)
+
+    def _outside_vocabulary(self, folder: Path, decoding: Decoding) -> list[list[str]]:
+        """The pieces that `Decoding.vocabulary` rules out, as CTranslate2 takes them."""
+        if not (model_file := folder / "vocab" / "model.TGT").is_file():
+            raise UserError(f"{folder}: has no vocab/model.TGT. Unpack the whole download.")
+        subwords, script = SentencePieceProcessor(model_file=str(model_file)), self._direction.target.script
+        allowed = {"", "</s>"}
+        for text in (*decoding.allowed_texts(), _PLACEHOLDER):
+            text = to_devanagari(text, script, keep_chillus=True) if script in BLOCKS else text
+            allowed.update(subwords.encode(text, out_type=str))
+        return [[piece] for piece in _vocabulary(folder, "target") if piece not in allowed]
 
     def _encode(self, text: str) -> list[str]:
         """Hide a text's entities, normalise and tokenise it, map it to Devanagari, and split it into subwords."""
@@ -103,7 +116,9 @@ class IndicTrans2:
     def translate(self, pieces: Sequence[EngineInput], alternatives: int = 0) -> list[EngineOutput]:
         """Translate each sentence, keeping their order."""
         sources = [self._tags + self._encode(piece.text) for piece in pieces]
-        outputs = self._runner.search(sources, lambda _: _MAX_OUTPUT_TOKENS, count=1 + alternatives)
+        outputs = self._runner.search(
+            sources, lambda _: _MAX_OUTPUT_TOKENS, count=1 + alternatives, suppress_sequences=self._banned
+        )
         return [
             best_output([self._decode(output, source, piece.text) for output in ranked])
             for ranked, source, piece in zip(outputs, sources, pieces, strict=True)

@@ -7,7 +7,7 @@ from itertools import dropwhile, groupby
 from sandarbha.models.hub import ModelRef
 from sandarbha.models.seq2seq.checkpoint import open_checkpoint
 from sandarbha.models.seq2seq.codec import Codec
-from sandarbha.models.seq2seq.convert import converted_folder
+from sandarbha.models.seq2seq.convert import converted_folder, converted_token_count
 from sandarbha.models.translators.engine import (
     UNWRITTEN,
     Decoding,
@@ -45,6 +45,20 @@ class CheckpointEngine:
         folder = converted_folder(open_checkpoint(self._weights))
         return Runner(self._weights.name, folder, self._decoding, overflows_half=self._conventions.family == "t5")
 
+    def _tokens_outside_vocabulary(self, token_count: int) -> list[int]:
+        """The ids below `token_count` that `Decoding.vocabulary` rules out."""
+        allowed = {token for text in self._decoding.allowed_texts() for token in self._codec.target_ids(text)}
+        return sorted(set(range(token_count)) - (allowed - {self._codec.unknown}))
+
+    @cached_property
+    def _banned(self) -> list[list[str]] | None:
+        """The tokens that may not be written, as CTranslate2 takes them."""
+        # Marian never learned to avoid its padding token.
+        ids = [self._codec.pad] if self._conventions.family == "marian" else []
+        if self._decoding.vocabulary is not None:
+            ids += self._tokens_outside_vocabulary(converted_token_count(open_checkpoint(self._weights)))
+        return [[str(token_id)] for token_id in ids] or None
+
     def size(self, text: str) -> int:
         """Count the text's tokens, without tags and special tokens."""
         return len(self._codec.source_ids(text)) - self._frame_tokens
@@ -52,12 +66,10 @@ class CheckpointEngine:
     def translate(self, pieces: Sequence[EngineInput], alternatives: int = 0) -> list[EngineOutput]:
         """Translate each piece, keeping their order."""
         sources = [self._codec.source_ids(piece.text) for piece in pieces]
-        # Marian never learned to avoid its padding token.
-        banned = [[str(self._codec.pad)]] if self._conventions.family == "marian" else None
         numerals = [list(map(str, ids)) for ids in sources]  # the converted model's tokens are their ids, as text
         start = list(map(str, self._codec.start))
         outputs = self._runner.search(
-            numerals, self._codec.output_limit, start, 1 + alternatives, suppress_sequences=banned
+            numerals, self._codec.output_limit, start, 1 + alternatives, suppress_sequences=self._banned
         )
         return [
             best_output(list(map(self._decode, ranked)))._replace(unread=self._unread(piece.text, source))

@@ -1,4 +1,4 @@
-"""Give passages their English, from the user's files or a translator, and translate queries the other way."""
+"""Give passages their English, from the user's files or a translator."""
 
 import logging
 from bisect import bisect_right
@@ -88,22 +88,5 @@ def verse_translator(
             for text, english in zip(missing, open_once()(missing), strict=True):
                 open_cache().file(digest(text)).write(english.encode())
         return [open_cache().file(digest(text)).read().decode() for text in texts]
-
-    return translate
-
-
-def query_translator(translator: str, language: str, open_translator: OpenTranslator) -> Callable[[str], str]:
-    """A function that translates an English query into `language`, and opens the translator only when it must.
-
-    Translations are kept in the user's cache, since an index may be read-only.
-    """
-    # Not until there is a query, since an endpoint may have to be asked for its model.
-    open_cache = cache(lambda: user_cache(f"queries/{translation_cache_key(translator, 'en', language)}"))
-    open_once = cache(partial(open_translator, translator, "en", language))
-
-    def translate(query: str) -> str:
-        translations = open_cache()
-        translations.get_or_compute(key := digest(query), lambda: open_once()([query])[0].encode())
-        return translations.file(key).read_text()
 
     return translate

@@ -18,7 +18,7 @@ from sandarbha.files.result_folders import read_manifest
 from sandarbha.models.hub import ModelRef, find_model
 from sandarbha.models.retrievers import RetrieverConventions, load_scoring_model, retriever_conventions
 from sandarbha.models.translators.cached import OpenTranslator
-from sandarbha.retrieval.collection.translations import query_translator
+from sandarbha.retrieval.collection.query_translation import QueryTranslator
 from sandarbha.retrieval.index.document_store import INDEX_FORMAT, INDEX_KIND, DocumentStore
 from sandarbha.retrieval.index.highlighting import Highlighter
 from sandarbha.retrieval.index.library import Library
@@ -93,6 +93,8 @@ class Index:
         translator: str | None,
         open_translator: OpenTranslator,
         load_model: Callable[[str, ModelRef, RetrieverConventions], Any] = load_scoring_model,
+        *,
+        hold_vocabulary: bool = False,
     ) -> None:
         self._load_model = load_model
         self._open_current_version(folder)
@@ -104,7 +106,10 @@ class Index:
             self._store, self._lexical.lexicon, self.manifest["config"], translator, open_translator
         )
         translator = (translator or self.manifest["config"]["translator"]) if self._route == "query" else None
-        self._translate = query_translator(translator, self._language, open_translator) if translator else None
+        if hold_vocabulary and not translator:
+            raise UserError(f"{folder}: --hold-vocabulary needs an index built with --route query, and a --translator.")
+        held_to = self._all_indexed_texts if hold_vocabulary else None
+        self._translate = QueryTranslator(translator, self._language, open_translator, held_to) if translator else None
         self._warn_of_translation = cache(lambda: log.warning(_NOT_TRANSLATED, self._route))
         self._user_chose_scorers = bool(scorers)
         self.scorers = self._validate_scorers(scorers) if scorers else self._default_scorers()
@@ -195,6 +200,10 @@ class Index:
         document = self._store.document(number)
         return document.translations() if self._route == "document" else document.plain_texts(self._language)
 
+    def _all_indexed_texts(self) -> Iterator[str]:
+        for number in range(len(self.ids)):
+            yield from self._read_indexed_texts(number)
+
     def _span_text(self, span: int) -> str:
         document = int(np.searchsorted(self._spans.first_spans, span, "right")) - 1
         start, end = self._spans.starts[span : span + 2] - self._store.starts[document]
@@ -216,7 +225,9 @@ class Index:
             return translation
         if not self._translate:
             raise UserError("The index is for translated queries. Give --translator, or --translations.")
-        return self._translate(query)
+        if not (translated := self._translate(query)) and self._translate.is_held:
+            raise QueryError("The query's translation has no word of the collection. Try other words.")
+        return translated
 
     def _score(self, query: str, translation: str | None) -> tuple[Scores, list[QueryWord] | None]:
         """Run the scorers, fuse them and rerank. Also returns the query's words, if a lexical scorer made them."""
