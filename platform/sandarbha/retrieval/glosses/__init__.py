@@ -1,5 +1,5 @@
 """Word-by-word English for a verse, from the lexicon.
 
-`glosser` is the way in. `meanings` finds what each stretch of a word may mean, `function_words` has the particles
-and pronouns that a lexicon lacks, and `parts` chooses where the word is parted.
+`glosser` is the way in. `joints` finds where a written word may be parted, `meanings` what each stretch of it may
+mean, and `parts` chooses among them. `function_words` has the particles and pronouns that a lexicon lacks.
 """

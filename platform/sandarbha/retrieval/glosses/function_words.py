@@ -16,7 +16,7 @@ kena by whom; kasya whose; kasmAt why; yAvat as long as; tAvat so long; punaH ag
 saha with; sArDaM with; vinA without; fte without; prati towards; anu after; upari above; aDaH below; bahiH outside;
 adya today; aDunA now; idAnIM now; ekadA once; kadAcit once; kvacit somewhere; kaScit someone; kecit some;
 kiMcit something; kiMcana anything; kaScana anyone; kaccit is it that; svayaM oneself; sarvatra everywhere;
-ahaM I; mAM me; mayA by me; mahyaM to me; mama my; me my/me; mayi in me; vayaM we; asmAn us; asmABiH by us;
+ahaM I; mAM me; mayA by me; mahyaM to me; mama my; me my; mayi in me; vayaM we; asmAn us; asmABiH by us;
 asmAkaM our; naH us/our; tvaM you; tvAM you; tvayA by you; tuByaM to you; tava your; tvayi in you; te they/your;
 yUyaM you; yuvAM you two; yuzmAn you; yuzmAkaM your; vaH you/your; BavAn you; BavataH your; BavatA by you;
 BavatAM your; saH he; sa he; sA she; tat that; taM him; tAM her; tena by him; tayA by her; tasmE to him; tasyE to her;
@@ -32,7 +32,8 @@ etAvat so much; asO that one; amuzya his; anyaH another; anyat another; anyaM an
 anya other; apare others; sarvaH all; sarvaM all; sarve all; sarvAH all; sarvAn all; sarvARi all; sarvezAM of all;
 sarva all; sva own; svaM own; svAM own; svena by own; uBO both; asti is; asi you are; asmi I am; saMti are;
 AsIt was; Asan were; aBUt was; aBavat became; baBUva became; Bavati becomes; Bavet would be; syAt would be;
-astu let be; oM Om
+astu let be; oM Om; kftvA having done; kftaM done; kartuM to do; karoti does; cakAra did; cakre did; cakruH did;
+akarot did; BUtvA having become; Bavizyati will be; bahu much; bahavaH many; bahUn many; ati very; atIva very
 """
 
 

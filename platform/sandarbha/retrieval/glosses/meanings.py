@@ -12,25 +12,31 @@ from sandarbha.retrieval.lexicon.table import Lexicon
 from sandarbha.text.english import stem
 from sandarbha.text.romanisation import key_in_iast
 
-MIN_COUNT = 0.12  # the expected count in a translation that a term needs, to be a gloss
-_MIN_RATE = 0.004  # weaker entries, which are most of a lexicon, are left out
+_MIN_COUNT = 0.1  # the expected count in a translation that a term needs, to be a gloss
+_MIN_RATE = 0.003  # weaker entries, which are most of a lexicon, are left out
 _NAME_CAPITALISED_SHARE = 0.5  # a term is a name if more than this share of its uses in training had a capital
 # A name's count is multiplied by the first if the letters sound like it. Otherwise they may be its bearer's epithet,
 # but more often they only stood near it in the training text.
-_ALIKE_NAME_WEIGHT, _OTHER_NAME_WEIGHT = 1.5, 0.3
-_NAME_CONSONANTS = 3  # how many are compared
+_ALIKE_NAME_WEIGHT, _OTHER_NAME_WEIGHT = 1.5, 0.4
+_NAME_LETTERS = 6  # how many are compared
 _CACHED_NAMES = 4096
 
-_NOT_CONSONANT = regex.compile(r"[aeiouh\W]|(.)(?=\1)")
-_ALIKE_CONSONANTS = str.maketrans("āīūṛṝḷṃḥṅñṭḍṇśṣmwbc", "aiurrlnhnntdnssnvvs")
+_UNHEARD = regex.compile(r"h|(?<=r)i|(.)(?=\1)")
+_ALIKE = str.maketrans("āīūṛṝḷṃḥṅñṭḍṇśṣmwb", "aiurrlnhnntdnssnvv")
+_NAME_ENDING = regex.compile(r"(?<=...)[aeiouy]s?$")
 # Snowball's commonest cuts, undone: citi, battl, forgiv, rejoic, sacrific, rescu and caus.
 _LOST_ENDINGS = [(r"(?<=[^aeiou])i$", "y"), (r"(?<=[^aeioulr]l|[vcuz]|[^su]s|[aeo]us|[dr]g|[^aeiou]r)$", "e")]
 
 
 @lru_cache(_CACHED_NAMES)
-def _consonants(word: str) -> str:
-    """The first consonants of a word in Latin letters, without the differences that everyday spelling loses."""
-    return _NOT_CONSONANT.sub("", word.lower().translate(_ALIKE_CONSONANTS))[:_NAME_CONSONANTS]
+def _roughly(word: str) -> str:
+    """A word in Latin letters, without the differences that everyday spelling loses."""
+    return _UNHEARD.sub("", word.translate(_ALIKE))
+
+
+def _opens_with(key: str, name: str) -> bool:
+    """Whether a phonetic key starts as a name does, which is in everyday spelling and lower case."""
+    return _roughly(key_in_iast(key)).startswith(_NAME_ENDING.sub("", _roughly(name))[:_NAME_LETTERS])
 
 
 def _unstemmed(term: str) -> str:
@@ -77,16 +83,16 @@ class Meanings:
             np.repeat(rows, sizes) * term_count + self._terms[entries], return_inverse=True
         )
         rates = self._rates[entries]
-        is_kept = np.bincount(pair_of_entry, rates, len(pairs)) * _ALIKE_NAME_WEIGHT >= MIN_COUNT
+        is_kept = np.bincount(pair_of_entry, rates, len(pairs)) * _ALIKE_NAME_WEIGHT >= _MIN_COUNT
         rows, terms = np.divmod(pairs[is_kept], term_count)
         in_kept = is_kept[pair_of_entry]
         cells = (is_kept.cumsum() - 1)[pair_of_entry[in_kept]] * width + np.repeat(ends, sizes)[in_kept]
         counts = np.bincount(cells, rates[in_kept], len(rows) * width).reshape(-1, width).cumsum(axis=1, dtype=float)
         for pair in self._are_names[terms].nonzero()[0].tolist():
-            is_alike = _consonants(key_in_iast(keys[rows[pair]])).startswith(_consonants(self._words[terms[pair]]))
+            is_alike = _opens_with(keys[rows[pair]], self._words[terms[pair]])
             counts[pair] *= _ALIKE_NAME_WEIGHT if is_alike else _OTHER_NAME_WEIGHT
 
-        pair_numbers, columns = (counts >= MIN_COUNT).nonzero()
+        pair_numbers, columns = (counts >= _MIN_COUNT).nonzero()
         cells, values = rows[pair_numbers] * width + columns, counts[pair_numbers, columns]
         best_terms, best_counts = np.zeros(len(keys) * width, int), np.zeros(len(keys) * width)
         np.maximum.at(best_counts, cells, values)

@@ -35,6 +35,12 @@ def extract_grams(keys: Sequence[str]) -> tuple[Grams, Integers]:
     return np.concatenate(all_grams), np.concatenate(middles)
 
 
+def pack_grams(texts: Sequence[str], length: int) -> Grams:
+    """Each of some texts, which all have `length` letters, as one gram."""
+    codes = _CODES[np.frombuffer("".join(texts).encode(), np.uint8)].reshape(-1, length)
+    return np.asarray((codes << _BITS_PER_LETTER * np.arange(length, dtype=np.uint64)[::-1]).sum(axis=1))
+
+
 def look_up_grams(keys: Sequence[str], vocabulary: Grams) -> tuple[Integers, Integers]:
     """As `extract_grams`, but each gram is its index in the sorted `vocabulary`. Grams not in it are dropped."""
     grams, middles = extract_grams(keys)

@@ -50,6 +50,10 @@ class Lexicon:
         terms = np.repeat(np.arange(len(self.uses), dtype=np.int32), np.diff(kept.searchsorted(self._starts)))
         return terms, self._columns[kept], self._rates[kept].astype(np.float32)
 
+    def terms_by_gram(self) -> Integers:
+        """How many terms each gram has a rate for."""
+        return np.bincount(self._columns, minlength=len(self.grams))
+
     def counts_by_letter(self, terms: Sequence[int], key: str) -> Floats:
         """Each term's expected count in `key`, with a row for each term and a column for each letter.
 
