@@ -20,13 +20,14 @@ from sandarbha.cli import (
     translate,
 )
 from sandarbha.cli.options import Engine, ForceOcr, Model, Text
+from sandarbha.cli.read import read
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 evaluate.app.command()(evaluate_legal.roles)
 evaluate.app.command()(evaluate_legal.summaries)
 for group in (corpus.app, retrieval.lexicon_app, retrieval.index_app, legal.app, evaluate.app, data.app):
     app.add_typer(group)
-for command in (training.train, training.tune, chain.chain, translate.translate, retrieval.search, serve.serve):
+for command in (training.train, training.tune, chain.chain, translate.translate, retrieval.search, read, serve.serve):
     app.command()(command)
 app.command()(ask.ask)
 

@@ -1,25 +1,13 @@
 """The `lexicon`, `index` and `search` commands."""
 
-import re
-import sys
-from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from typer import Argument, Option, Typer, echo, style
+from typer import Argument, Option, Typer, echo
 
 from sandarbha.cli.logs import native_output_logged
-from sandarbha.cli.options import (
-    TRANSLATOR_HELP,
-    AsJson,
-    Columns,
-    Cpus,
-    Gpus,
-    HoldVocabulary,
-    Text,
-    Texts,
-    parse_columns,
-    warn_unused,
-)
+from sandarbha.cli.options import AsJson, Columns, Cpus, Gpus, HoldVocabulary, Text, Texts, parse_columns, warn_unused
+from sandarbha.cli.read import Devanagari, Glosses, Iast, IndexFolder, Translate, Translator
+from sandarbha.cli.verses import print_hits, word_notes
 from sandarbha.errors import UserError
 from sandarbha.evaluation.tables import to_json
 
@@ -30,11 +18,9 @@ SchemeName = Literal["iast", "hk", "itrans", "slp1"]
 Scheme = Annotated[SchemeName | None, Option(case_sensitive=False, help="The romanisation. By default, detected.")]
 Route = Annotated[Literal["direct", "document", "query"] | None, Option(help="What to translate. By default, nothing.")]
 Approximate = Annotated[bool | None, Option("--approximate/--exact", help="How FAISS searches the vectors.")]
-Translator = Annotated[Text, Option(help=TRANSLATOR_HELP)]
 
 _DEFAULT_HITS, _DEFAULT_RUN_HITS = 10, 100  # documents for one query that is shown, and for each query of a run
 _DEFAULT_VERSES = 2
-_CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # in a document, these could drive the terminal
 
 
 @lexicon_app.command()
@@ -110,24 +96,19 @@ def _parse_weights(options: list[str]) -> dict[str, float]:
         raise UserError("Write each scorer as a name, or with its weight, as in dense=0.5.") from None
 
 
-def _for_display(text: str, marks: Sequence[tuple[int, int]] = ()) -> str:
-    """Blank a text's control characters, and highlight its marked spans: in colour on a terminal, else with `**`."""
-    text = _CONTROL_CHARACTER.sub(" ", text)
-    for start, end in reversed(marks):
-        word = style(text[start:end], fg="yellow", bold=True) if sys.stdout.isatty() else f"**{text[start:end]}**"
-        text = text[:start] + word + text[end:]
-    return text
-
-
 def search(
-    index: Annotated[str, Argument(help="A folder from `index build`.")],
-    query: Annotated[Text, Argument(help="A question in English, or words of the text in any script.")] = None,
+    index: IndexFolder,
+    query: Annotated[Text, Argument(help="A question in English, words of the text, or a reference.")] = None,
     queries: Annotated[Text, Option(help="A file of many queries: JSON Lines with _id and text, or a CSV.")] = None,
     run: Annotated[Text, Option(help="With --queries: the file to write the rankings to, as a TREC run.")] = None,
     top: Annotated[int | None, Option(min=1, help="How many documents. By default 10, or 100 in a run.")] = None,
     verses: Annotated[int, Option(min=0, help="How many verses of each document to show.")] = _DEFAULT_VERSES,
-    iast: Annotated[bool, Option("--iast", help="Show the verses in Latin letters (IAST).")] = False,
-    devanagari: Annotated[bool, Option("--devanagari", help="Show the verses in Devanagari.")] = False,
+    iast: Iast = False,
+    devanagari: Devanagari = False,
+    glosses: Glosses = True,
+    translate: Translate = True,
+    book: Annotated[Text, Option(help="Search only this book, such as 4 for the chapters 4.1, 4.2 and so on.")] = None,
+    offset: Annotated[int, Option(min=0, help="How many of the best documents to skip, to see more.")] = 0,
     scorer: Annotated[Texts, Option(help="psq, names, bm25, rank-bm25, dense, late or rerank. Repeat to fuse.")] = None,
     model: Annotated[Texts, Option(help="A cross-encoder to rerank with, or the index's model if it moved.")] = None,
     translator: Translator = None,
@@ -156,6 +137,8 @@ def search(
         iast=run and iast,
         devanagari=run and devanagari,
         json=run and as_json,
+        book=run and book,
+        offset=run and offset,
     )
     warn_unused("on the queries that --translations has", hold_vocabulary=hold_vocabulary and translations)
     warn_unused("without --queries", column=column and not queries)
@@ -168,21 +151,19 @@ def search(
         translator=translator,
         hold_vocabulary=hold_vocabulary,
     )
+    is_for_queries = searcher.manifest["config"]["route"] == "query"
+    warn_unused("when no verse is translated", translator=translator and not is_for_queries and (run or not translate))
     if queries and run_file:
         query_texts = read_queries(Location.of(queries), parse_columns(column))
         translated = read_queries(Location.of(translations), translated=True) if translations else None
         rankings = rank_all(searcher, query_texts, top or _DEFAULT_RUN_HITS, translated)
         write_run(run_file, rankings, "+".join(searcher.scorers))
         return
-    hits = searcher.search(query or "", top or _DEFAULT_HITS, verses=verses, iast=iast, devanagari=devanagari)
+    shown = {"iast": iast, "devanagari": devanagari, "glosses": glosses, "translate": translate}
+    hits = searcher.search(query or "", top or _DEFAULT_HITS, verses=verses, offset=offset, book=book, **shown)
     if as_json:
         print(to_json(hits))
         return
-    for rank, hit in enumerate(hits, 1):
-        print(_for_display(f"{rank}. {hit.id}  {hit.title}".strip()), f" (score {hit.score:.2f})")
-        for verse in hit.verses:
-            reference = f"[{verse.reference}] " if verse.reference else ""
-            print(f"   {_for_display(reference)}{_for_display(verse.text, verse.marks)}")
-            if verse.translation:
-                print(f"   {' ' * len(reference)}{_for_display(verse.translation, verse.translation_marks)}")
-        print()
+    is_reference = len(hits) == 1 and not hits[0].score
+    notes = [] if is_reference else list(word_notes(searcher.explain(query or "")))
+    print_hits(hits, offset + 1, index, [*notes, searcher.gloss_note] if glosses and verses and hits else notes)

@@ -29,6 +29,7 @@ from sandarbha.retrieval.collection.chapters import split_chapters, without_head
 from sandarbha.retrieval.collection.documents import ID_COLUMNS, SAMPLE_SIZE, Document, brief_list, content_id
 from sandarbha.retrieval.collection.markup import read_markup, without_copies
 from sandarbha.retrieval.collection.schemes import detect_schemes
+from sandarbha.retrieval.collection.translations import with_english_passages
 from sandarbha.retrieval.collection.verses import Passage, clean_lines, split_long_passages, split_verses
 from sandarbha.text.language_detection import is_english
 from sandarbha.text.languages import get_language
@@ -57,6 +58,7 @@ class CollectionReader:
     problems: list[str] | None = None  # if given, a folder's unreadable files are noted here, and the rest are read
     files_read: list[Location] = field(default_factory=list)  # each file that gave its documents is added
     as_translations: bool = False  # a text that lacks references then has a passage for each line, however long
+    with_translations: bool = False  # whether a table's column of English is kept beside its text
     option_prefix: str = "--"  # how errors spell an option: `--scheme` for a command, `data.scheme` for a recipe
 
     def read(self, path: Location) -> list[Document]:
@@ -195,7 +197,17 @@ class CollectionReader:
             "chapter": ["chapter", "adhyaya", "sarga"],
             "verse": ["verse", "verse number", "reference"],
             "query": ["query", "question"],
-        }
+        } | ({"translation": ["translation", "english", "en", "meaning"]} if self.with_translations else {})
+
+    def _row_passages(self, row: TableRow) -> list[Passage]:
+        """The passages of a table's row, with its English if it has any."""
+        passages, english = self._split_passages(row["text"]), row["translation"]
+        if not (passages and english and is_roman(english)):
+            return passages
+        if len(passages) == 1:
+            return [replace(passages[0], translation=" ".join(clean_lines(english)))]
+        pieces = replace(self, as_translations=True)._split_passages(english)
+        return with_english_passages(Document("", "", passages), Document("", "", pieces)).passages
 
     def _read_table(self, file: Location) -> list[Document]:
         """Read a table whose rows are documents, verses, or pairs of a query and a document."""
@@ -211,7 +223,7 @@ class CollectionReader:
             if not (row["query"] and (row["id"], row["text"]) in seen):  # pairs repeat a document for each query
                 seen.add((row["id"], row["text"]))
                 document_id = row["id"] or content_id("doc", row["original"] or row["text"])
-                documents.append(Document(document_id, row["title"], self._split_passages(row["text"])))
+                documents.append(Document(document_id, row["title"], self._row_passages(row)))
         return documents
 
     def _group_verse_rows(self, rows: list[TableRow], file: Location) -> list[Document]:
@@ -229,7 +241,7 @@ class CollectionReader:
                     "If it is of another book, add a `book` column."
                 )
             last_name = name
-            for passage in self._split_passages(row["text"]):
+            for passage in self._row_passages(row):
                 passages.append(replace(passage, reference=row["verse"] or passage.reference))
         return list(chapters.values())
 

@@ -43,6 +43,14 @@ def _with_english(document: Document, translations: Sequence[str]) -> Document:
     return replace(document, passages=[replace(passage, translation=english) for passage, english in pairs])
 
 
+def with_english_passages(document: Document, english: Document) -> Document:
+    """Spread the text of an English document over the passages of the one that it translates."""
+    pieces_by_passage: list[list[str]] = [[] for _ in document.passages]
+    for index, piece in _align(document, english):
+        pieces_by_passage[index].append(piece)
+    return _with_english(document, [" ".join(pieces) for pieces in pieces_by_passage])
+
+
 def attach_translations(documents: Sequence[Document], english: Sequence[Document]) -> list[Document]:
     """Spread the text of each English document over the passages of the document that has the same id."""
     if english and not is_roman(" ".join(text for document in english[:SAMPLE_SIZE] for text in document.texts())):
@@ -50,10 +58,7 @@ def attach_translations(documents: Sequence[Document], english: Sequence[Documen
     unused, translated = {document.id: document for document in english}, []
     for document in documents:
         if translation := unused.pop(document.id, None):
-            pieces_by_passage: list[list[str]] = [[] for _ in document.passages]
-            for index, piece in _align(document, translation):
-                pieces_by_passage[index].append(piece)
-            document = _with_english(document, [" ".join(pieces) for pieces in pieces_by_passage])
+            document = with_english_passages(document, translation)
         translated.append(document)
     if unused:
         log.warning("%s: translates documents that the collection lacks: %s.", english[0].source, brief_list([*unused]))

@@ -70,7 +70,10 @@ def best_parts(key: str, joints: Sequence[Joint], meaning: Callable[[int, str], 
                 continue
             text, options = left.first_letter + key[left.start + 1 : right.end - 1] + right.last_letter, []
             if length >= _MIN_PART_LETTERS or length == len(key):
-                options.append((-_UNKNOWN_PART_COST - _UNKNOWN_LETTER_COST * length, text, ""))
+                # What is left over beside a known word, or is too long for an ending, may be any function word.
+                is_apart = length >= _MIN_OTHER_LETTERS or (parts and parts[-1][1])
+                left_over = FUNCTION_WORDS.get(text) if is_apart and len(joints) > 2 else None
+                options.append((-_UNKNOWN_PART_COST - _UNKNOWN_LETTER_COST * length, *(left_over or (text, ""))))
                 count, english = meaning(number, text) if length <= MAX_PART_LETTERS else (0, "")
                 if english and (count >= _MIN_INNER_COUNT or length == len(key)):
                     options.append((min(count, _MAX_GAIN) - _LETTER_COST * length, text, english))

@@ -152,6 +152,8 @@ def write_index(
         plan, workspace = plan_index(settings, folder, previous), Workspace(folder / "kept", cluster, open_translator)
         read_scans, problems = partial(scans.read_scans, plan.language, workspace), list[str]()
         collection = reader.CollectionReader(plan.language, read_scans=read_scans, problems=problems)
+        # On the document route, the English is what the user named: --translations or --translator.
+        collection = replace(collection, with_translations=plan.route != "document" and plan.language != "en")
         options_by_source, readers = dict(previous.get("reading", {})), {}  # how each source was read
         for source in map(Location.of, paths):
             options = options_by_source.setdefault(str(source), {})

@@ -13,7 +13,7 @@ from sandarbha.retrieval.collection.verses import Passage
 from sandarbha.retrieval.index.results import Mark, WordMatch
 from sandarbha.retrieval.lexicon.table import Lexicon
 from sandarbha.retrieval.scorers import names, spelling
-from sandarbha.retrieval.scorers.lexical import LexicalScorer, QueryWord
+from sandarbha.retrieval.scorers.lexical import LexicalScorer, QueryWord, is_indic
 from sandarbha.text.english import split_words, stem, stems
 from sandarbha.text.normalisation import word_spans
 from sandarbha.text.phonetic_keys import phonetic_key
@@ -39,7 +39,7 @@ class MarkedPassage:
     passage: Passage
     scheme: Scheme | None
     answers: set[tuple[int, str]] = field(default_factory=set)  # a written word, and the query's word that it answers
-    names: set[tuple[int, str, str]] = field(default_factory=set)  # the same for sounds, and the letters as heard
+    names: set[tuple[int, str, str]] = field(default_factory=set)  # the same for names, and the letters as heard
     term_count: int = 0  # how many of the query's terms it has
 
     @cached_property
@@ -84,6 +84,8 @@ class Highlighter:
         if not (query.isascii() and all(word.text in query for word in words)):
             keys = set(phonetic_key(query, is_sanskrit).split())
             self._labels |= {text: key_in_iast(text) for text in self._labels if text in keys or text not in query}
+        # What an English query has by its sound is a name. The words of an Indic one say nothing of their meaning.
+        self._names = set() if is_indic(query) else {word.text for word in words if word.text in query}
 
     def _key(self, text: str) -> str:
         keep_doubled = self._scorer.lexicon is not None and self._scorer.lexicon.keeps_doubled
@@ -115,7 +117,8 @@ class Highlighter:
                 # Counted from the second letter, since sandhi may have put the first into the word before.
                 for word in range(bisect_right(heard_ends, offset + 1), last_word + 1):
                     marked.answers.add((word, label))
-                    marked.names.add((word, label, heard[max(offset, 0) : offset + length]))
+                    if label in self._names:
+                        marked.names.add((word, label[0].upper() + label[1:], heard[max(offset, 0) : offset + length]))
 
     def _mark_translations(
         self, lexicon: Lexicon, passages: Sequence[MarkedPassage], keys: list[str], ends: list[list[int]]

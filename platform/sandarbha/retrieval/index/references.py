@@ -32,6 +32,7 @@ _LEVEL_WORDS = frozenset(
     "book canto skandha kanda parva vol chapter ch adhyaya sarga verse verses sloka shloka".split()
 )
 _VERSE_ABBREVIATION = regex.compile(r"(?<=\d\W+)vv?\b")  # as in `4.8 v. 12`, where it is not a Roman five
+_FILE_SUFFIX = regex.compile(r"(?i)\.(?:txt|itx|md|html?|docx|pdf)(?= [\d-]+$|$)")  # which an id leaves out
 _CONTENT_ID = regex.compile(r"doc-[0-9a-f]{12}")  # made from the text, so its digits say nothing of its place
 _BOOK = regex.compile(r"(.*[^\W_])[\W_]+\d+|(.+)/[^/]+")
 _POSITIONS = regex.compile(r"(.+?) ?@(\d{1,9})(?:[-–](\d{1,9}))?")
@@ -185,7 +186,7 @@ class Contents:
         """The place that a reference names. If `strict`, its words must be the collection's, or an abbreviation."""
         if (document := self._numbers_by_id.get(reference)) is not None:
             return Place(document, [])
-        reference = " ".join(reference.split())
+        reference = _FILE_SUFFIX.sub("", " ".join(reference.split()))
         if not _TOKEN.search(reference) or len(reference) > _MAX_REFERENCE_CHARACTERS:
             raise NoSuchPlace(f"That is not a reference. {self._describe('')}")
         if by_position := _POSITIONS.fullmatch(reference):
@@ -249,7 +250,8 @@ class Contents:
         if unknown and not (len(numbers) > 1 and (not strict or is_abbreviation or (most and unknown == 1))):
             return []
         best = [number for number, count in counts.items() if count == most]
-        return [number for number in best if _numbers_and_words(self._ids[number])[1] == words != frozenset()] or best
+        named_in_full = [number for number in best if words and _numbers_and_words(self._ids[number])[1] == words]
+        return named_in_full if named_in_full or (strict and not numbers) else best  # `2 doves` is a search
 
     def _by_position(self, document: int, first: int, last: int) -> Place:
         count = len(self._store.references(document))
