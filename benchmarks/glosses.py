@@ -38,7 +38,9 @@ def word_by_word(train, rows):
             shared[word].update(terms)
     best = {word: english for word, (_, english) in FUNCTION_WORDS.items()}
     for word in shared.keys() - best.keys():
-        scores = ((2 * count / (word_rows[word] + term_rows[term]), term) for term, count in shared[word].items() if count > 1)
+        scores = (
+            (2 * count / (word_rows[word] + term_rows[term]), term) for term, count in shared[word].items() if count > 1
+        )
         dice, term = max(scores, default=(0, ""))
         best[word] = term if dice >= MIN_DICE else ""
     return [[(word, best.get(word, "")) for word in words] for words in words_by_row]

@@ -164,6 +164,5 @@ def search(
     if as_json:
         print(to_json(hits))
         return
-    is_reference = len(hits) == 1 and not hits[0].score
-    notes = [] if is_reference else list(word_notes(searcher.explain(query or "")))
+    notes = list(word_notes(searcher.explain(query or "")))
     print_hits(hits, offset + 1, index, [*notes, searcher.gloss_note] if glosses and verses and hits else notes)

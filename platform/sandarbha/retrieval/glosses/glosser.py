@@ -38,7 +38,9 @@ class Glosser:
         self._key = partial(phonetic_key, sanskrit=language == "sa", keep_doubled=lexicon.keeps_doubled)
         self._known = {}
         if language == "sa":
-            self._known = {form: [GlossPart(key_in_iast(word), english)] for form, (word, english) in FUNCTION_WORDS.items()}
+            self._known = {
+                form: [GlossPart(key_in_iast(word), english)] for form, (word, english) in FUNCTION_WORDS.items()
+            }
         self._cache = dict(self._known)
 
     def gloss(self, words: Sequence[str], names: Sequence[Names] = ()) -> list[list[GlossPart]]:
@@ -64,7 +66,9 @@ class Glosser:
             return self._key(word).split()
         keys = (self._key(piece) for piece in _BREAK.split(_AVAGRAHA.sub("अ", word)) if piece)
         pieces = (piece for key in keys for piece in _AFTER_VISARGA.split(key))
-        return [piece[at : at + _MAX_PIECE_LETTERS] for piece in pieces for at in range(0, len(piece), _MAX_PIECE_LETTERS)]
+        return [
+            piece[at : at + _MAX_PIECE_LETTERS] for piece in pieces for at in range(0, len(piece), _MAX_PIECE_LETTERS)
+        ]
 
     def _part(self, keys: Sequence[str], names: Sequence[Names]) -> list[list[GlossPart]]:
         joints = self._joints.find(keys) if self._joints else list(map(ends_of, keys))

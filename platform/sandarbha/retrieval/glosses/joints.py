@@ -110,7 +110,12 @@ class JointFinder:
             evidence += weight * self._commonness[indices] * (self._grams[indices] == grams)
         found, in_order = [], iter(evidence.tolist())
         for key, joints in zip(keys, possible, strict=True):
-            totals = ((joint, joint.log_odds + more) for joint, more in zip(joints, islice(in_order, len(joints)), strict=True))
+            totals = (
+                (joint, joint.log_odds + more)
+                for joint, more in zip(joints, islice(in_order, len(joints)), strict=True)
+            )
             first, last = ends_of(key)
-            found.append([first, *(Joint(*joint[:-1], total) for joint, total in totals if total > _MIN_LOG_ODDS), last])
+            found.append(
+                [first, *(Joint(*joint[:-1], total) for joint, total in totals if total > _MIN_LOG_ODDS), last]
+            )
         return found

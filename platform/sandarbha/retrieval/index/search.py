@@ -23,7 +23,7 @@ from sandarbha.retrieval.index.document_store import INDEX_FORMAT, INDEX_KIND, D
 from sandarbha.retrieval.index.highlighting import Highlighter
 from sandarbha.retrieval.index.library import Library
 from sandarbha.retrieval.index.plan import Retriever, recorded_model
-from sandarbha.retrieval.index.references import NoSuchPlace, book_of, looks_like_reference
+from sandarbha.retrieval.index.references import NoSuchPlace, Place, book_of, looks_like_reference
 from sandarbha.retrieval.index.results import Reading, Verse
 from sandarbha.retrieval.lexicon.table import open_copied_lexicon
 from sandarbha.retrieval.scorers import bm25, neural, query_likelihood
@@ -283,8 +283,7 @@ class Index:
         present = partial(self._library.presenter, iast, devanagari, glosses, translate)
         with _as_query_error():
             in_book = self._library.contents.documents_in(book) if book else slice(None)
-            place = self._library.contents.find_in_query(query, has_number_terms=self._bm25 is not None)
-        if place:
+        if place := self._place_in(query):
             reading = present(None).reading(place, context=0, limit=None if place.positions else verses)
             return [Hit(reading.id, reading.title, 0.0, reading.verses, book=reading.book, note=reading.note)][offset:]
         scores, words = self._score(query, translation)
@@ -300,6 +299,10 @@ class Index:
             name, title = self.ids[number], self._store.titles[number]
             hits.append(Hit(name, title, score, shown, weak, unmatched, book_of(name)))
         return hits
+
+    def _place_in(self, query: str) -> Place | None:
+        with _as_query_error():
+            return self._library.contents.find_in_query(query, has_number_terms=self._bm25 is not None)
 
     def read(
         self,
@@ -342,6 +345,8 @@ class Index:
         return self._library.gloss_note
 
     def explain(self, query: str) -> list[SearchedWord]:
-        """How each word of a query is searched for, leaving out stop words."""
+        """How each word of a query is searched for, leaving out stop words. A reference has none."""
+        if self._place_in(query):
+            return []
         words = self._lexical.words(query, translate=True)
         return [SearchedWord(word.text, bool(word.terms or word.sounds), [], [], []) for word in words]
