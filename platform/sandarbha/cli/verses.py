@@ -43,11 +43,15 @@ def _labelled(label: str, text: str) -> str:
 
 
 def _matched(verse: "Verse") -> str:
-    """Each query word with the written words that answer it, spelt as in the gloss if there is one."""
-    spellings = {gloss.start: "-".join(part.text for part in gloss.parts) for gloss in verse.glosses}
+    """Each query word with the written words that answer it, or with the very parts if the gloss shows them."""
+    from sandarbha.text.english import stem
+
+    parts_by_start = {gloss.start: gloss.parts for gloss in verse.glosses}
     written: dict[str, dict[str, None]] = {}
     for match in verse.matches:
-        word = spellings.get(match.start) or verse.text[match.start : match.end]
+        parts = parts_by_start.get(match.start, [])
+        parts = [part for part in parts if stem(part.english) == stem(match.word)] or parts
+        word = "-".join(part.text for part in parts) or verse.text[match.start : match.end]
         if word.casefold() != match.word.casefold():
             written.setdefault(match.word, {})[word] = None
     return _plain("; ".join(f"{query_word} = {', '.join(words)}" for query_word, words in written.items()))

@@ -11,7 +11,7 @@ from sandarbha.retrieval.glosses.meanings import Meanings
 from sandarbha.retrieval.glosses.parts import GlossPart, best_parts
 from sandarbha.retrieval.lexicon.table import Lexicon
 from sandarbha.retrieval.scorers.spelling import as_heard
-from sandarbha.text.phonetic_keys import phonetic_key
+from sandarbha.text.phonetic_keys import VOWELS, phonetic_key
 from sandarbha.text.romanisation import key_in_iast
 from sandarbha.text.scripts import BLOCKS
 
@@ -82,7 +82,8 @@ class Glosser:
     def _meaning(self, terms: Integers, counts: Floats, names: Names, row: int, text: str) -> tuple[float, str]:
         for heard, name in names.items():
             ending = len(letters := as_heard(text)) - len(heard)
-            if letters[1:].startswith(heard[1:]) and ending <= _MAX_ENDING_LETTERS:  # sandhi may change the first
+            opens_alike = letters[:1] == heard[:1] or (letters[:1] in VOWELS and heard[:1] in VOWELS)  # by sandhi
+            if opens_alike and letters[1:].startswith(heard[1:]) and ending <= _MAX_ENDING_LETTERS:
                 return _NAME_COUNT, name
         count = counts.item(row, len(text))
         return count, self._meanings.english(terms.item(row, len(text))) if count else ""

@@ -23,6 +23,7 @@ _WRITTEN_WORD = regex.compile(r"[^\s।॥|/]+")
 _MAX_WEIGHT_RATIO = 5  # a sound is marked unless the best match in the collection weighs over this many times more
 # A word is marked as the source of a term if it adds this much to the term's count, and this share of the best word's.
 _MIN_COUNT, _MIN_SHARE_OF_BEST = 0.03, 0.5
+_MIN_NAME_WEIGHT = 0.05  # a poorer match, such as one with a typo, is not glossed as the name that was asked for
 _KEY_SEPARATOR = " \n "  # no gram crosses it, so that many keys are looked up as one
 
 
@@ -105,19 +106,20 @@ class Highlighter:
     def _mark_sounds(self, marked: MarkedPassage, key: str, word_ends: list[int]) -> None:
         start, end = self._scorer.sounds.index.passage_starts[marked.number : marked.number + 2].tolist()
         sounds = ((self._labels[word.text], sound.matches) for word in self._words for sound in word.sounds)
-        found = [(label, matches.length, list(_sound_offsets(matches, start, end))) for label, matches in sounds]
-        if not (found := [(label, length, offsets) for label, length, offsets in found if offsets]):
+        found = [(label, matches, list(_sound_offsets(matches, start, end))) for label, matches in sounds]
+        if not (found := [(label, matches, offsets) for label, matches, offsets in found if offsets]):
             return
         heard = spelling.as_heard(key).replace(" ", "")
         heard_ends = [len(spelling.as_heard(key[:word_end]).replace(" ", "")) for word_end in word_ends]
         marked.term_count += len(found)
-        for label, length, offsets in found:
+        for label, matches, offsets in found:
+            length, is_name = matches.length, label in self._names and matches.best_weight >= _MIN_NAME_WEIGHT
             for offset in offsets:
                 last_word = min(bisect_right(heard_ends, offset + length - 1), len(heard_ends) - 1)
                 # Counted from the second letter, since sandhi may have put the first into the word before.
                 for word in range(bisect_right(heard_ends, offset + 1), last_word + 1):
                     marked.answers.add((word, label))
-                    if label in self._names:
+                    if is_name:
                         marked.names.add((word, label[0].upper() + label[1:], heard[max(offset, 0) : offset + length]))
 
     def _mark_translations(

@@ -44,7 +44,10 @@ class Presenter:
         chosen = []
         for passages in self._marked(candidates):
             with_terms = sorted((marked for marked in passages if marked.term_count), key=lambda m: -m.term_count)
-            chosen.append((with_terms or passages[:1])[:count])
+            by_text: dict[str, MarkedPassage] = {}  # a refrain, or a verse that was typed twice, is shown once
+            for marked in with_terms or passages[:1]:
+                by_text.setdefault(marked.passage.text, marked)
+            chosen.append(list(by_text.values())[:count])
         return self._verses(documents, chosen)
 
     def reading(self, place: Place, context: int | None, limit: int | None = None) -> Reading:
