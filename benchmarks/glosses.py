@@ -27,7 +27,7 @@ MIN_DICE = 0.1  # the baseline leaves a word unglossed below this
 
 
 def word_by_word(train, rows):
-    """The baseline: each whole written word gets the stem that it shares the most train rows with, by Dice's measure."""
+    """The baseline: each whole written word gets the stem that best shares its train rows, by Dice's measure."""
     words_by_row = [phonetic_key(row["sa"]).split() for row in rows]
     needed = {word for words in words_by_row for word in words}
     word_rows, term_rows, shared = Counter(), Counter(), defaultdict(Counter)

@@ -1,6 +1,6 @@
 """The `lexicon`, `index` and `search` commands."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option, Typer, echo
 
@@ -159,7 +159,7 @@ def search(
         rankings = rank_all(searcher, query_texts, top or _DEFAULT_RUN_HITS, translated)
         write_run(run_file, rankings, "+".join(searcher.scorers))
         return
-    shown = {"iast": iast, "devanagari": devanagari, "glosses": glosses, "translate": translate}
+    shown: dict[str, Any] = {"iast": iast, "devanagari": devanagari, "glosses": glosses, "translate": translate}
     hits = searcher.search(query or "", top or _DEFAULT_HITS, verses=verses, offset=offset, book=book, **shown)
     if as_json:
         print(to_json(hits))

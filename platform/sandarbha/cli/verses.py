@@ -125,9 +125,10 @@ def print_hits(hits: Sequence["Hit"], first_rank: int, index: str, notes: Sequen
 def print_reading(reading: "Reading", index: str, notes: Sequence[str]) -> None:
     """Print verses, and then how to cite them and to read on. An arrow marks those that were asked for."""
     print(_plain(f"{reading.id}  {reading.title}".strip()), end="\n\n")
-    asked = [verse for verse in reading.verses if verse.position in reading.focus]
+    focus = set(reading.focus)
+    asked = [verse for verse in reading.verses if verse.position in focus]
     for verse in reading.verses:
-        _print_verse(verse, verse in asked and len(asked) < len(reading.verses))
+        _print_verse(verse, verse.position in focus and len(asked) < len(reading.verses))
         if verse.glosses or verse.translation or verse is reading.verses[-1]:
             print()
     for note in filter(None, (_plain(reading.note), *notes)):

@@ -34,8 +34,10 @@ def purana(lexicon, tmp_path_factory):
 
 @pytest.mark.parametrize(
     "reference",
-    ["4.8.12", "4:8:12", " 4 8 12", "4-8-12", "KP 4.8.12", "KP_04.08.012", "४.८.१२", "IV.8.12", "4.8 v. 12", "4.8@12"]
-    + ["Kaka Purana 4.8.12", "canto 4, chapter 8, verse 12"],
+    [
+        *["4.8.12", "4:8:12", " 4 8 12", "4-8-12", "KP 4.8.12", "KP_04.08.012", "४.८.१२", "IV.8.12", "4.8 v. 12"],
+        *["4.8@12", "Kaka Purana 4.8.12", "canto 4, chapter 8, verse 12"],
+    ],
 )
 def test_a_verse_is_found_however_its_reference_is_typed(purana, reference):
     (verse,) = purana.read(reference, context=0).verses
@@ -124,5 +126,5 @@ def test_more_results_and_one_book(purana):
     assert len(ranked) > 2 and [hit.id for hit in purana.search("the net", 2, offset=1)] == ranked[1:3]
     assert [hit.id for hit in purana.search("the net", book="canto 4")] == [name for name in ranked if name != "10.1"]
     assert purana.search("the net", offset=9) == []
-    with pytest.raises(QueryError, match="no book '5'. It has 4, 10"):
+    with pytest.raises(QueryError, match=r"no book '5'\. It has 4, 10"):
         purana.search("the net", book="5")

@@ -31,7 +31,8 @@ etAH these; etAn these; etAni these; etEH by these; etena by this; etasya of thi
 etAvat so much; asO that one; amuzya his; anyaH another; anyat another; anyaM another; anyA another; anye others;
 anya other; apare others; sarvaH all; sarvaM all; sarve all; sarvAH all; sarvAn all; sarvARi all; sarvezAM of all;
 sarva all; sva own; svaM own; svAM own; svena by own; uBO both; asti is; asi you are; asmi I am; saMti are;
-AsIt was; Asan were; aBUt was; aBavat became; aBavan became; baBUva became; Bavati becomes; Bavet would be; syAt would be;
+AsIt was; Asan were; aBUt was; aBavat became; aBavan became; baBUva became; Bavati becomes;
+Bavet would be; syAt would be;
 astu let be; oM Om; kftvA having done; kftaM done; kartuM to do; karoti does; cakAra did; cakre did; cakruH did;
 akarot did; BUtvA having become; Bavizyati will be; bahu much; bahavaH many; bahUn many; ati very; atIva very
 """

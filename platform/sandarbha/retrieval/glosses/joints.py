@@ -8,7 +8,7 @@ on both sides are seldom seen together.
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -67,7 +67,7 @@ def ends_of(key: str) -> list[Joint]:
 def _possible_joints(key: str) -> Iterator[Joint]:
     """The joints that Sanskrit's sounds allow within a key, in order."""
     vowels = [vowel.start() for vowel in _VOWEL.finditer(key)]
-    for at, next_vowel in zip(vowels, vowels[1:], strict=False):
+    for at, next_vowel in pairwise(vowels):
         if at and key[at] in _MERGED:
             last_letter, first_letters = _MERGED[key[at]]
             yield from (Joint(at + 1, last_letter, at, first, _MERGED_VOWELS) for first in first_letters)

@@ -76,8 +76,7 @@ class Presenter:
         translated = self._translations(documents, groups)
         verses = []
         for document, group in zip(documents, groups, strict=True):
-            references = self.store.references(document) if group else []
-            verses += [self._verse(document, references, marked, translated.get(marked.number, "")) for marked in group]
+            verses += [self._verse(document, marked, translated.get(marked.number, "")) for marked in group]
         in_order = iter(self._with_glosses(self.glosser, verses, passages) if self.glosser else verses)
         return [[next(in_order) for _ in group] for group in groups]
 
@@ -92,13 +91,13 @@ class Presenter:
                 texts |= dict(zip(numbers, excerpt.plain_texts(self.language), strict=True))
         return dict(zip(texts, self.translate(list(texts.values())), strict=True))
 
-    def _verse(self, document: int, references: list[str], marked: MarkedPassage, translated: str) -> Verse:
+    def _verse(self, document: int, marked: MarkedPassage, translated: str) -> Verse:
         passage, position = marked.passage, marked.number - int(self.store.starts[document])
         text = self.transliterate(passage.text, marked.scheme) if self.transliterate else passage.text
         english = passage.translation or translated
         matches = self.highlighter.matches(marked, text) if self.highlighter else []
         english_matches = self.highlighter.english_matches(english) if self.highlighter else []
-        locator = self.contents.locator(document, references, position)
+        locator = self.contents.locators(document)[position]
         return Verse(
             passage.reference,
             text,

@@ -4,9 +4,10 @@ Ids, titles and references are compared as their words and numbers. So case, pun
 of the digits and Roman numerals make no difference: `BhP_04.08.012`, `4:8:12` and `IV.8.12` have the same numbers.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import groupby
 from statistics import median
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ _MAX_REFERENCE_CHARACTERS = 300
 _MAX_QUERY_TOKENS = 12  # words and numbers, in a query that may be a reference
 _MAX_ABBREVIATION_LETTERS = 4  # of a work's name that the collection need not know, such as SB
 _SHARED_LETTERS = 5  # two words name the same work if they start alike for so long, as Bhagavata and Bhagavatam do
+_MAX_JOINED_VERSES, _CACHED_DOCUMENTS = 100, 1024
 _JOINED_VERSES_RATIO = 1.7  # a chapter's last passage holds two verses if it is this much longer than the median
 
 _TOKEN = regex.compile(r"\d{1,18}|[\p{L}\p{M}]+")
@@ -101,6 +103,7 @@ class Contents:
 
     def __init__(self, store: DocumentStore) -> None:
         self._store, self._ids = store, store.ids
+        self.locators = lru_cache(_CACHED_DOCUMENTS)(self._make_locators)
 
     @cached_property
     def _numbers_by_id(self) -> dict[str, int]:
@@ -156,22 +159,23 @@ class Contents:
         before, after = (self._ids[self._order[i]] if 0 <= i < len(self._order) else None for i in (at - 1, at + 1))
         return before, after
 
-    def locator(self, document: int, references: Sequence[str], position: int) -> str:
-        """The reference that `find` takes for a passage, given the references of all its document's passages.
+    def _make_locators(self, document: int) -> list[str]:
+        """The reference that `find` takes for each of a document's passages. `locators` caches this.
 
         It is the verse's number if that names it alone, or with the other pieces of one long verse. Otherwise it is
         the passage's place in its document, as in `4.8@13`.
         """
-        name, reference = self._ids[document], references[position]
-        if numbers := _verse_numbers(reference):
-            ending = str(numbers[0])
-            namesakes = [
-                at for at, other in enumerate(references) if ending in other and numbers[0] in _verse_numbers(other)
-            ]
-            locator = f"{name}{'.' if name[-1].isdigit() else ' '}{ending}"
-            if locator not in self._numbers_by_id and set(references[namesakes[0] : namesakes[-1] + 1]) == {reference}:
-                return reference if regex.fullmatch(rf"{regex.escape(name)}\.\d+", reference) else locator
-        return f"{name}@{position + 1}"
+        name, locators = self._ids[document], list[str]()
+        runs = [(text, _verse_numbers(text), len(list(run))) for text, run in groupby(self._store.references(document))]
+        uses = Counter(number for _, numbers, _ in runs for number in numbers[:_MAX_JOINED_VERSES])
+        stem = name + ("." if name[-1].isdigit() else " ")
+        for reference, numbers, length in runs:
+            if numbers and uses[numbers[0]] == 1 and (locator := f"{stem}{numbers[0]}") not in self._numbers_by_id:
+                is_in_full = reference.startswith(stem) and reference.removeprefix(stem).isdecimal()
+                locators += [reference if is_in_full else locator] * length
+            else:
+                locators += [f"{name}@{len(locators) + count}" for count in range(1, length + 1)]
+        return locators
 
     def citation(self, document: int, reference: str, locator: str) -> str:
         """How to cite a passage: by its own reference if that names the work, and else by its title and locator."""
