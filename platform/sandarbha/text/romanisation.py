@@ -21,7 +21,11 @@ _CHARACTERS_PER_MARK = 200  # a text is in IAST or Velthuis if that scheme's mar
 _MAX_ERRORS_PER_CHARACTER = 0.012  # names and misprints cause a few errors in the right scheme too
 _MAX_ERRORS_OVER_BEST = 1.5  # a scheme with up to this many times the errors of the best is also plausible
 _FROM_ISO = {"r̥̄": "ṝ", "l̥̄": "ḹ", "r̥": "ṛ", "l̥": "ḷ", "m̐": "ṃ", "ṁ": "ṃ", "ē": "e", "ō": "o", "ï": "i", "ü": "u"}
+_FROM_ISO["ç"] = "ś"  # as Whitney and other older editors have it
 _ISO = re.compile("|".join(_FROM_ISO))
+# Vedic accents, which follow a vowel. Two slashes are a double danda.
+SLP1_ACCENT = re.compile(rf"(?<=[{VOWELS}])(?:[\\^]|/(?!/))")
+_IAST_ACCENT = re.compile("(?<=[aeiou\u0304\u0323\u0325])[\u0300\u0301]")
 _DIACRITIC = re.compile("[āīūṛṝḷṃḥṅñṭḍṇśṣ]")
 # What transliterating from the wrong scheme leaves: Latin letters, a nukta, and short e and o.
 _UNREAD = regex.compile(r"[\p{Latin}^\u093c\u090e\u0912\u0946\u094a]")
@@ -40,8 +44,9 @@ _ANUSVARA = re.compile(rf"M(?=([{''.join(_OWN_NASALS)}]))")
 
 
 def normalise_iast(text: str) -> str:
-    """Put romanised text in lower case, and replace the spellings of ISO 15919 by IAST's."""
-    return _ISO.sub(lambda match: _FROM_ISO[match[0]], unicodedata.normalize("NFC", text).lower())
+    """Put romanised text in lower case, drop its accents, and replace older spellings and ISO 15919's by IAST's."""
+    text = _IAST_ACCENT.sub("", unicodedata.normalize("NFD", text.lower()))
+    return _ISO.sub(lambda match: _FROM_ISO[match[0]], unicodedata.normalize("NFC", text))
 
 
 def has_diacritics(text: str) -> bool:
@@ -60,6 +65,7 @@ def from_roman(text: str, scheme: Scheme) -> str:
     from indic_transliteration.sanscript import transliterate
 
     text = normalise_iast(text) if scheme == "iast" else text.replace(".h", "") if scheme == "itrans" else text
+    text = SLP1_ACCENT.sub("", text) if scheme == "slp1" else text
     return str(transliterate(text.replace("’", "'").replace("|", "/"), scheme, "devanagari")).replace("/", "।")
 
 
@@ -76,7 +82,7 @@ def in_iast(text: str, scheme: Scheme | None) -> str:
     from indic_transliteration.sanscript import transliterate
 
     if scheme == "iast":
-        return text
+        return text.replace("ç", "ś").replace("Ç", "Ś")
     devanagari = regex.sub(r"(?<=\p{Devanagari}):", "ः", regex.sub("[\u200c\u200d]", "", in_devanagari(text, scheme)))
     return str(transliterate(devanagari, "devanagari", "iast"))
 

@@ -19,7 +19,7 @@ from sandarbha.text.normalisation import word_spans
 from sandarbha.text.phonetic_keys import phonetic_key
 from sandarbha.text.romanisation import Scheme, from_roman, key_in_iast
 
-_WRITTEN_WORD = regex.compile(r"[^\s।॥|/]+")
+_WRITTEN_WORD = regex.compile(r"(?:[^\s।॥|/]|(?<=[aiufxeoAIUFXEO])/(?=[A-Za-z]))+")  # that slash is SLP1's accent
 _MAX_WEIGHT_RATIO = 5  # a sound is marked unless the best match in the collection weighs over this many times more
 # A word is marked as the source of a term if it adds this much to the term's count, and this share of the best word's.
 _MIN_COUNT, _MIN_SHARE_OF_BEST = 0.03, 0.5

@@ -31,12 +31,15 @@ from sandarbha.retrieval.scorers.fusion import Scorer, Scores, best_first, fuse
 from sandarbha.retrieval.scorers.lexical import LexicalScorer, QueryWord, is_indic
 from sandarbha.retrieval.versions import current_version, local_version
 from sandarbha.text.english import split_words
+from sandarbha.text.phonetic_keys import phonetic_key
+from sandarbha.text.romanisation import key_in_iast
 
 log = logging.getLogger(__name__)
 
 MAX_QUERY_CHARACTERS = 5000
 _WEIGHT_BESIDE_PSQ = 0.1  # of a model that reads the Indic text, when the lexicon does too
 _EXAMPLE_WORDS = 4
+_MAX_WORDS_TO_SUGGEST = 40  # a longer query gets no suggestions, which take milliseconds for each word
 _CACHED_DOCUMENTS = 256
 _NOT_TRANSLATED = "The index is on the %s route, so the query's translation is not used. Build one with --route query."
 
@@ -349,4 +352,15 @@ class Index:
         if self._place_in(query):
             return []
         words = self._lexical.words(query, translate=True)
-        return [SearchedWord(word.text, bool(word.terms or word.sounds), [], [], []) for word in words]
+        return [self._explain_word(word, query, len(words) <= _MAX_WORDS_TO_SUGGEST) for word in words]
+
+    def _explain_word(self, word: QueryWord, query: str, suggest: bool) -> SearchedWord:
+        spellings = self._lexical.sounds.spellings(word.sounds, self._passage_key)
+        typed = word.text if word.text in query else key_in_iast(word.text)  # an Indic word is known by its key
+        suggestions = [] if word.terms or not suggest else self._lexical.sounds.suggestions(typed, self._passage_key)
+        return SearchedWord(word.text, bool(word.terms or word.sounds), spellings, [], suggestions)
+
+    def _passage_key(self, passage: int) -> str:
+        number = int(self._store.starts.searchsorted(passage, "right")) - 1
+        document = self._store.document(number, [passage - int(self._store.starts[number])])
+        return phonetic_key(document.plain_texts(self._language)[0], self._language == "sa")

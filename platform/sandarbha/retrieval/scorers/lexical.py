@@ -14,6 +14,7 @@ import regex
 from sandarbha.retrieval.lexicon.table import Lexicon
 from sandarbha.retrieval.scorers import psq
 from sandarbha.retrieval.scorers.fusion import Scores
+from sandarbha.retrieval.scorers.name_phrases import join_names
 from sandarbha.retrieval.scorers.names import SoundIndex
 from sandarbha.retrieval.scorers.query_likelihood import Postings, QueryLikelihood
 from sandarbha.retrieval.scorers.sound_search import GOOD_MATCH, ROMAN_WORD, SCHEME_MARK, SoundSearch, SoundTerm
@@ -83,7 +84,7 @@ class LexicalScorer:
                 terms = {term: float(term not in translated)}
                 translated.add(term)
             words.append(QueryWord(word, terms, sounds))
-        return words
+        return join_names(words, query, self.sounds)
 
     def scores(self, words: list[QueryWord]) -> Scores:
         """Score every document by the likelihood of the words."""

@@ -1,9 +1,9 @@
 """Find a word by its sound, wherever sandhi or a compound has put it.
 
 The collection is stored as one array of letter codes, without spaces. A suffix array lists its positions in the order
-of the letters that follow them, with letters that are easily confused counted as one. A binary search there gives the
-positions at which a word may be. Each then gets a weight from 0 to 1: the product, over the letters there, of their
-weights in the word's profile.
+of the letters that follow them, with letters that are easily confused counted as one. Each further letter of a word
+narrows it to the positions at which the word may be. Each then gets a weight from 0 to 1: the product, over the letters
+there, of their weights in the word's profile.
 
 `spelling` defines the terms. A *profile* says, for each letter of a word, how well every letter of a text would match
 it. Its *core* is the part that sandhi and case endings leave alone, which is what is searched for. *Rough* codes give
@@ -12,20 +12,32 @@ easily confused letters one code, and `WORD_START` is added to the code of a let
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from sandarbha.files.arrays import Floats, Integers, open_arrays, save_arrays
-from sandarbha.retrieval.scorers.spelling import CODES, WORD_START, Profile, as_heard, rough_codes, word_profile
-from sandarbha.text.phonetic_keys import DOUBLED_AFTER_R, LETTERS
+from sandarbha.retrieval.scorers.spelling import (
+    CODES,
+    ENDS_WORD,
+    STEM_VOWELS,
+    WORD_START,
+    as_heard,
+    rough_codes,
+    word_profile,
+)
+from sandarbha.text.phonetic_keys import DOUBLED_AFTER_R, LETTERS, VOWELS
 
 MAX_WORD_LETTERS = 24  # a longer word is looked for in pieces
 _SORTED_LETTERS, _BITS_PER_LETTER = 10, 6  # suffixes are sorted by as many letters as fit in 64 bits
 _MARGIN_LETTERS = 2 * MAX_WORD_LETTERS + 4  # zeros at both ends, so that no lookup runs off the text
-_MIN_WEIGHT, _MIN_SHARE_OF_BEST = 0.002, 0.03  # a match must beat this weight, and this share of the best match's
-_MIN_TYPO_LETTERS, _MIN_SEED_LETTERS = 5, 3  # of a word that may have a typo, and of the half that is searched for
+_MIN_WEIGHT, _MIN_SHARE_OF_BEST = 0.002, 0.1  # a match must beat this weight, and this share of the best match's
+_MAX_FRAGMENT_LETTERS, _WHOLE_SHARE = 6, 0.15  # a word this short should stand whole in this share of its uses
+_SAME_PLACE_LETTERS = 1  # matches that start this close are one
+_MANY_PLACES = 1000  # among more, those that fall far behind are dropped as the letters are weighed
+_CACHED_PREFIXES = 1 << 14
 _LETTERS_BY_CODE = f" {LETTERS}".ljust(256).encode()  # a letter that opens a word is a space
 
 
@@ -36,6 +48,35 @@ class Matches(NamedTuple):
     weights: Floats
     length: int  # in letters, without the word's ending
     best_weight: float  # 0 if there is no match
+
+    def scaled(self, factor: float) -> "Matches":
+        """The same matches, with each weight multiplied."""
+        if (best := self.best_weight * factor) <= 2 * _MIN_WEIGHT:
+            return NO_MATCHES
+        return self if factor == 1 else Matches(self.starts, self.weights * factor, self.length, best)
+
+
+_NOWHERE = memoryview(b"")
+NO_MATCHES = Matches(np.zeros(0, np.intp), np.zeros(0, np.float32), 0, 0)
+
+
+def _good_matches(starts: Integers, weights: Floats, length: int) -> Matches:
+    best = float(weights.max())
+    good = (weights > max(_MIN_WEIGHT, _MIN_SHARE_OF_BEST * best)).nonzero()[0]
+    return Matches(starts[good], weights[good], length, best) if len(good) else NO_MATCHES
+
+
+def merge(spellings: Sequence[Matches]) -> Matches:
+    """The matches of several spellings of one word. A place that several match is counted once, at its best."""
+    if len(spellings) == 1:
+        return spellings[0]
+    starts = np.concatenate([matches.starts for matches in spellings])
+    weights = np.concatenate([matches.weights for matches in spellings])
+    order = starts.argsort(kind="stable")
+    starts = starts[order]
+    places = np.append(True, np.diff(starts) > _SAME_PLACE_LETTERS).nonzero()[0]
+    length = min(matches.length for matches in spellings)
+    return _good_matches(starts[places], np.maximum.reduceat(weights[order], places), length)
 
 
 def _suffix_array(codes: Integers, language: str) -> Integers:
@@ -68,7 +109,8 @@ class SoundIndex:
         self._language, self._to_rough = language, rough_codes(language)
         if index_format == 1:
             self._drop_doubled_letters()
-        self._rough_text = self._codes.tobytes().translate(self._to_rough)
+        self._rough_text = memoryview(self._codes.tobytes().translate(self._to_rough))
+        self.positions = lru_cache(_CACHED_PREFIXES)(self._narrow)
 
     def _drop_doubled_letters(self) -> None:
         """Migrate format 1 in memory. It stored a nasal twice where it is doubled after r, which no query now has."""
@@ -79,40 +121,56 @@ class SoundIndex:
             dropped_before = np.searchsorted(doubled, self.passage_starts)
             self.passage_starts = (self.passage_starts - dropped_before).astype(np.uint32)
 
-    def _positions(self, codes: bytes) -> Integers:
-        """Every position at which the text roughly has these letters."""
-        seed, text, suffixes = codes[:_SORTED_LETTERS].translate(self._to_rough), self._rough_text, self._suffixes.data
-        length = len(seed)
+    def _narrow(self, letters: str) -> memoryview:
+        """Every position at which the text roughly has these letters, as heard. `positions` caches this."""
+        if not letters:
+            return self._suffixes.data
+        if not (positions := self.positions(letters[:-1])):
+            return positions
+        code, letter_at = self._to_rough[CODES[letters[-1]]], self._rough_text[len(letters) - 1 :]
+        if len(letters) > _SORTED_LETTERS:
+            unsorted = np.asarray(positions)
+            return unsorted[np.asarray(letter_at).take(unsorted) == code].data
+        first = bisect_left(positions, code, key=letter_at.__getitem__)
+        if first == len(positions) or letter_at[positions[first]] != code:
+            return _NOWHERE
+        return positions[first : bisect_right(positions, code, first, key=letter_at.__getitem__)]
 
-        def letters_at(position: int) -> bytes:
-            return text[position : position + length]
-
-        first = bisect_left(suffixes, seed, key=letters_at)
-        return self._suffixes[first : bisect_right(suffixes, seed, first, key=letters_at)]
-
-    def _weigh(self, core_positions: Integers, profile: Profile) -> Matches:
-        """Weigh the text around each position against the profile, and keep the good matches."""
-        starts = np.sort(core_positions).astype(np.intp) - profile.core_offset
+    def find(self, heard: str, exact: bool) -> Matches:
+        """Find the word that has this key, as heard, allowing for sandhi, a case ending and confusable letters."""
+        profile = word_profile(heard, exact, self._language)
+        if not (positions := self.positions(profile.core)):
+            return NO_MATCHES
+        starts = np.sort(positions).astype(np.intp) - profile.core_offset
         weights = np.ones(len(starts), np.float32)
         for offset, letter_weights in enumerate(profile.columns):
             weights *= letter_weights.take(self._codes[offset:].take(starts))
-        best = float(weights.max(initial=0))
-        good = (weights > max(_MIN_WEIGHT, _MIN_SHARE_OF_BEST * best)).nonzero()[0]
-        return Matches(starts[good], weights[good], len(profile.core) + profile.core_offset, best if len(good) else 0)
+            if offset % 2 and len(starts) > _MANY_PLACES:
+                hopeful = (weights > _MIN_SHARE_OF_BEST * weights.max()).nonzero()[0]
+                starts, weights = starts.take(hopeful), weights.take(hopeful)
+                if not len(starts):
+                    return NO_MATCHES
+        matches = _good_matches(starts, weights, len(profile.core) + profile.core_offset)
+        if exact or len(heard) > _MAX_FRAGMENT_LETTERS or profile.core[-1] in VOWELS:
+            return matches
+        # A few letters that hardly ever end a word, as Paris has in parisara, are only a piece of other words.
+        whole, uses = self.count_uses(heard, matches)
+        return matches.scaled(min(1, (whole / _WHOLE_SHARE + 1) / (uses + 1)))
 
-    def find(self, key: str, exact: bool) -> Matches:
-        """Find the word that has this phonetic key, allowing for sandhi, a case ending and letters that sound alike."""
-        profile = word_profile(key, exact, self._language)
-        return self._weigh(self._positions(profile.core), profile)
+    def count_uses(self, heard: str, matches: Matches) -> tuple[float, float]:
+        """About how often a word surely ends after its stem's own vowel, and how often it has that vowel at all."""
+        vowel, sign, after = (self._codes[matches.length + offset :].take(matches.starts) for offset in range(3))
+        # Weights are squared, so that poor matches hardly count.
+        uses = matches.weights**2 * STEM_VOWELS.get(heard[-1].lower(), STEM_VOWELS["a"]).take(vowel)
+        return float(uses @ ENDS_WORD.take(np.where(sign == CODES["M"], after, sign))), float(uses.sum())
 
-    def find_misspelt(self, key: str, exact: bool) -> Matches:
-        """As `find`, but one letter may be wrong. Half of the word is then still right, so each half is looked for."""
-        profile = word_profile(key, exact, self._language, allow_typos=True)
-        if len(profile.core) < _MIN_TYPO_LETTERS:
-            return self._weigh(np.zeros(0, np.intp), profile)
-        half = len(profile.core) // 2
-        by_first_half = self._positions(profile.core[: max(half, _MIN_SEED_LETTERS)])
-        return self._weigh(np.union1d(by_first_half, self._positions(profile.core[half:]) - half), profile)
+    def letters(self, start: int, count: int) -> str:
+        """The letters from a position on, with a space for the end of a passage."""
+        return bytes(self._codes[start : start + count] % WORD_START).translate(_LETTERS_BY_CODE).decode()
+
+    def opens_word(self, position: int) -> bool:
+        """Whether a written word starts at a position."""
+        return bool(self._codes[position] >= WORD_START)
 
     def passages(self, matches: Matches) -> Integers:
         """The number of the passage in which each match ends."""
