@@ -56,7 +56,6 @@ class Matches(NamedTuple):
         return self if factor == 1 else Matches(self.starts, self.weights * factor, self.length, best)
 
 
-_NOWHERE = memoryview(b"")
 NO_MATCHES = Matches(np.zeros(0, np.intp), np.zeros(0, np.float32), 0, 0)
 
 
@@ -110,7 +109,8 @@ class SoundIndex:
         if index_format == 1:
             self._drop_doubled_letters()
         self._rough_text = memoryview(self._codes.tobytes().translate(self._to_rough))
-        self.positions = lru_cache(_CACHED_PREFIXES)(self._narrow)
+        self._suffix_view = self._suffixes.data  # which gives single items faster than an array
+        self.ranks = lru_cache(_CACHED_PREFIXES)(self._narrow)
 
     def _drop_doubled_letters(self) -> None:
         """Migrate format 1 in memory. It stored a nasal twice where it is doubled after r, which no query now has."""
@@ -121,27 +121,29 @@ class SoundIndex:
             dropped_before = np.searchsorted(doubled, self.passage_starts)
             self.passage_starts = (self.passage_starts - dropped_before).astype(np.uint32)
 
-    def _narrow(self, letters: str) -> memoryview:
-        """Every position at which the text roughly has these letters, as heard. `positions` caches this."""
+    def _narrow(self, letters: str) -> range:
+        """The part of the suffix array where the text may have these letters, as heard. `ranks` caches this."""
         if not letters:
-            return self._suffixes.data
-        if not (positions := self.positions(letters[:-1])):
-            return positions
-        code, letter_at = self._to_rough[CODES[letters[-1]]], self._rough_text[len(letters) - 1 :]
-        if len(letters) > _SORTED_LETTERS:
-            unsorted = np.asarray(positions)
-            return unsorted[np.asarray(letter_at).take(unsorted) == code].data
-        first = bisect_left(positions, code, key=letter_at.__getitem__)
-        if first == len(positions) or letter_at[positions[first]] != code:
-            return _NOWHERE
-        return positions[first : bisect_right(positions, code, first, key=letter_at.__getitem__)]
+            return range(len(self._suffixes))
+        if not (ranks := self.ranks(letters[:-1])):
+            return ranks
+        code, letter_at = self._to_rough[CODES[letters[-1]]], self._rough_text[len(letters) - 1 :].__getitem__
+        suffixes, end = self._suffix_view, ranks.stop
+        if len(letters) > _SORTED_LETTERS:  # the part cannot be narrowed any more, but it may be ruled out
+            return ranks if code in map(letter_at, suffixes[ranks.start : end]) else range(0)
+        first = bisect_left(suffixes, code, ranks.start, end, key=letter_at)
+        if first == end or letter_at(suffixes[first]) != code:
+            return range(0)
+        if letter_at(suffixes[end - 1]) == code:
+            return range(first, end)
+        return range(first, bisect_right(suffixes, code, first, end, key=letter_at))
 
     def find(self, heard: str, exact: bool) -> Matches:
         """Find the word that has this key, as heard, allowing for sandhi, a case ending and confusable letters."""
         profile = word_profile(heard, exact, self._language)
-        if not (positions := self.positions(profile.core)):
+        if not (ranks := self.ranks(profile.core)):
             return NO_MATCHES
-        starts = np.sort(positions).astype(np.intp) - profile.core_offset
+        starts = np.sort(self._suffixes[ranks.start : ranks.stop]).astype(np.intp) - profile.core_offset
         weights = np.ones(len(starts), np.float32)
         for offset, letter_weights in enumerate(profile.columns):
             weights *= letter_weights.take(self._codes[offset:].take(starts))

@@ -87,7 +87,7 @@ class SoundSearch:
             return []
         near: dict[str, tuple[float, Matches]] = {}
         for reach in [Reach.SLIPS, Reach.REGIONS] if spelling.strictness(len(key)) <= 1 else [Reach.SLIPS]:
-            for heard, weight in readings(key, reach, self.index.positions, lambda: _MIN_SUGGESTION_WEIGHT):
+            for heard, weight in readings(key, reach, self.index.ranks, lambda: _MIN_SUGGESTION_WEIGHT):
                 if len(heard) >= _MIN_SUGGESTION_LETTERS and heard not in near:
                     matches = self.index.find(heard, exact=False)
                     whole = self.index.count_uses(heard, matches)[0] if matches.best_weight >= _WHOLE_MATCH else 0
@@ -110,7 +110,7 @@ class SoundSearch:
         def min_weight() -> float:
             return float((max(floor, _MIN_SHARE_OF_BEST * best) / prior) ** root)
 
-        for heard, weight in readings(key, reach, self.index.positions, min_weight):
+        for heard, weight in readings(key, reach, self.index.ranks, min_weight):
             known = found.get(heard, NO_MATCHES).best_weight
             weight = prior * weight ** spelling.strictness(min(len(key), len(heard) + 1))
             if len(heard) <= 1 or (known if is_loose else known >= weight):

@@ -189,8 +189,9 @@ def readings(
     """
     edits: list[list[tuple[int, list[str], float, float, int]]] = [[] for _ in key]  # by the letter they start at
     for pattern, replacements, weight, habit_weight, habit in _RULES[reach]:
+        is_slip = habit == _SLIP
         for match in pattern.finditer(key):
-            if reach != Reach.SLIPS or text_has(_cached_as_heard(key[match.end() : -2])):  # the rest must be right
+            if not is_slip or text_has(_cached_as_heard(key[match.end() : -2])):  # the rest must be right
                 edits[match.start()].append((match.end(), replacements, weight, habit_weight, habit))
     # A state has its negated weight, how many typed letters it has read and as what, its habits, and where it inserted.
     queue, floor = [(-1.0, 0, "", 0, -1)], min_weight()
