@@ -74,7 +74,7 @@ def _start_ray(cpus: int | None, gpus: int | None) -> None:
 
 
 @contextmanager
-def _private_ray(cpus: int | None) -> Iterator[None]:
+def _private_ray(cpus: int | None, variables: Mapping[str, str]) -> Iterator[None]:
     if cpus and cpus > (cores := os.cpu_count() or 1):
         raise UserError(f"{cpus} CPUs were asked for, but this machine has {cores}. Ask for fewer.")
     gpus = None if choose_device("torch") == "cuda" else 0  # Ray would count those that torch cannot use too
@@ -83,7 +83,8 @@ def _private_ray(cpus: int | None) -> Iterator[None]:
 
         with single_machine_mode():
             try:
-                with _environment(quiet_environment(home) | _HUGE_PAGES), without_monitor_processes():
+                defaults = {name: os.environ.get(name, value) for name, value in variables.items()}
+                with _environment(defaults | quiet_environment(home) | _HUGE_PAGES), without_monitor_processes():
                     _start_ray(cpus, gpus)
                 yield
             finally:
@@ -110,14 +111,15 @@ def is_ray_running() -> bool:
 
 
 @contextmanager
-def ray_session(cpus: int | None = None) -> Iterator[None]:
+def ray_session(cpus: int | None = None, variables: Mapping[str, str] | None = None) -> Iterator[None]:
     """Have Ray for a block: the one running in this process, else the one at RAY_ADDRESS, else a private one.
 
-    `cpus` sizes only a private Ray. A Ray that was already running is left running.
+    Only a private Ray is sized by `cpus`, and gives its processes those environment `variables` that the user has not
+    set. A Ray that was already running is left running.
     """
     address = os.environ.get("RAY_ADDRESS") or "local"
     if is_ray_running():
         yield
     else:
-        with _private_ray(cpus) if address == "local" else _joined_ray(address):
+        with _private_ray(cpus, variables or {}) if address == "local" else _joined_ray(address):
             yield

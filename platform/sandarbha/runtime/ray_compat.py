@@ -7,6 +7,8 @@ import logging
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from functools import cache
+from typing import Any
 
 HEAD_NODE_RESOURCE = "node:__internal_head__"  # only a cluster's head node has it
 
@@ -57,6 +59,14 @@ def bind_replica_to_loopback() -> None:
 
     listen = replica.add_port_to_grpc_server
     replica.add_port_to_grpc_server = lambda server, address: listen(server, address.replace("[::]", "127.0.0.1"))
+
+
+@cache
+def with_this_nodes_transport(handle: Any) -> Any:
+    """Copy a Serve handle, to call by gRPC if this node's environment says so. A handle keeps its maker's choice."""
+    from ray.serve._private.constants import RAY_SERVE_USE_GRPC_BY_DEFAULT
+
+    return handle.options(_by_reference=not RAY_SERVE_USE_GRPC_BY_DEFAULT)
 
 
 def serve_proxy_host() -> str:

@@ -24,6 +24,14 @@ _SPARE_REQUESTS = 64  # in a gateway, over what its deployments take: for pages,
 # Steps never block the event loop, so Serve's extra threads would only add hops.
 _EXTRA_THREADS = ("RUN_USER_CODE_IN_SEPARATE_THREAD", "RUN_ROUTER_IN_SEPARATE_LOOP")
 _ACTOR_OPTIONS = {"runtime_env": {"env_vars": {f"RAY_SERVE_{name}": "0" for name in _EXTRA_THREADS}}}
+# A private Ray calls replicas over gRPC, which costs less than an actor call. On a cluster that needs more open ports,
+# and the proxy takes its settings from its node, so there the choice is the owner's.
+_PRIVATE_RAY_VARIABLES = {
+    "RAY_SERVE_USE_GRPC_BY_DEFAULT": "1",
+    "RAY_SERVE_REPLICA_GRPC_MAX_MESSAGE_LENGTH": str(2**31 - 1),  # gRPC's most. Its default of 4 MiB is under `limits`
+    "RAY_SERVE_RUN_ROUTER_IN_SEPARATE_LOOP": "0",
+    "RAY_SERVE_LOG_TO_STDERR": "0",  # each line is in a log file already
+}
 
 
 def _resources(deployment: Deployment) -> dict[str, float]:
@@ -97,7 +105,7 @@ def serve_locally(plan: DeploymentPlan, host: str, port: int) -> Iterator[Callab
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError as error:
         raise UserError(f"Cannot listen on {host}, port {port} ({error.strerror}). Give another --port.") from error
-    with ray_session():
+    with ray_session(variables=_PRIVATE_RAY_VARIABLES):
         silence_console_logs()
         logging.getLogger("ray.serve").setLevel(logging.ERROR)
         try:

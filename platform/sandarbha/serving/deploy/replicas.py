@@ -26,7 +26,7 @@ from ray.serve.handle import DeploymentHandle
 from ray.util import get_node_ip_address
 
 from sandarbha.runtime.cluster import prepare_worker
-from sandarbha.runtime.ray_compat import bind_replica_to_loopback, serve_proxy_host
+from sandarbha.runtime.ray_compat import bind_replica_to_loopback, serve_proxy_host, with_this_nodes_transport
 from sandarbha.serving.deploy.plan import MAX_BATCHES_AT_ONCE, Deployment, DeploymentPlan
 from sandarbha.serving.http.access import Access, is_loopback
 from sandarbha.serving.steps.calls import Host, Refusal, refusal_for, run_batch
@@ -44,7 +44,7 @@ async def _ask(handles: Handles, timeout_seconds: int, deployment: str, *argumen
     """Call a deployment, and raise its errors and Serve's as refusals. With two arguments bound, this is an `Ask`."""
     try:
         async with asyncio.timeout(timeout_seconds):
-            reply = await handles[deployment].remote(*arguments)
+            reply = await with_this_nodes_transport(handles[deployment]).remote(*arguments)
     except BackPressureError:
         raise Refusal(503, f"The {deployment} has too many requests waiting. Try again.") from None
     except (RayActorError, DeploymentUnavailableError):
