@@ -1,18 +1,32 @@
 """One real server with all three graphs. `test_server_lifecycle.py` stops it, so that file runs last of them."""
 
+import json
+
 import docx
 import httpx
 import pytest
 import yaml
+from playwright.sync_api import expect, sync_playwright
 
 from sandarbha.retrieval import IndexSettings, train_lexicon
 from sandarbha.workflows import build_index
 from tests.legal.facts.made_up import DAS, IYER, order_text
 from tests.legal.samples import PENALTY_TABLE
-from tests.serving.helpers import API_KEY, AUTHORIZATION, FRIENDLY_SITE, ORDER, TERM, TERM_TRANSLATION, FakeService
+from tests.serving.helpers import (
+    API_KEY,
+    AUTHORIZATION,
+    FRIENDLY_SITE,
+    MAX_VERSES,
+    ORDER,
+    PHONE_WIDTH,
+    TERM,
+    TERM_TRANSLATION,
+    FakeService,
+    chapters,
+)
 from tests.support import tiny, toy
 from tests.support.servers import TLS, Server
-from typeset import HERE, print_pdf
+from typeset import HERE, browser, print_pdf
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -31,11 +45,13 @@ def service():
 
 @pytest.fixture(scope="session")
 def served_folder(tmp_path_factory, shared_ray):
-    """A folder with a tiny English-Telugu translator in `marian`, and the examples' fables in `index`."""
+    """A folder with a tiny English-Telugu translator in `marian`, and the fables and `chapters` in `index`."""
     folder = tmp_path_factory.mktemp("served")
     tiny.other_family(folder / "marian", "marian", tiny.texts(tiny.rows(200)), init_std=0.5)
     train_lexicon(HERE / "sanskrit/pairs.tsv", folder / "lexicon")
-    build_index(HERE / "sanskrit/fables", folder / "index", IndexSettings(lexicon=str(folder / "lexicon")))
+    (folder / "tales.jsonl").write_text("\n".join(map(json.dumps, chapters())))
+    sources = [HERE / "sanskrit/fables", folder / "tales.jsonl"]
+    build_index(sources, folder / "index", IndexSettings(lexicon=str(folder / "lexicon")))
     return folder
 
 
@@ -68,12 +84,12 @@ def order_docx(tmp_path_factory):
 def server(served_folder, service, labeller):
     remote = {"model": service.url, "directions": ["kn-en", "en-ta", "en-ur"], "concurrency": 16, "queue": 16}
     translators = [remote | {"batch_wait_ms": 20}, str(served_folder / "marian")]
-    limits = {"pages": 3, "upload_mib": 1, "body_mib": 1, "file_characters": 5000}
+    limits = {"pages": 3, "upload_mib": 5, "body_mib": 1, "file_characters": 5000, "verses": MAX_VERSES}
     config = {"translators": translators, "limits": limits}
     (served_folder / "serve.yaml").write_text(yaml.safe_dump(config))
     options = ["--labeller", labeller, "--index", served_folder / "index", "--cors-origin", f"{FRIENDLY_SITE}/"]
     (served_folder / "terms.csv").write_text(f"kn,en\n{toy.WORDS['kn'][TERM]},{TERM_TRANSLATION}\n")
-    options += ["--glossary", served_folder / "terms.csv"]
+    options += ["--glossary", served_folder / "terms.csv", "--index-translator", service.url]
     with Server(served_folder / "serve.yaml", *options, SANDARBHA_API_KEYS=f"other,{API_KEY}") as running:
         yield running
 
@@ -82,3 +98,21 @@ def server(served_folder, service, labeller):
 def client(server):
     with httpx.Client(base_url=server.url, headers=AUTHORIZATION, timeout=120, verify=TLS) as http_client:
         yield http_client
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=browser())
+
+
+@pytest.fixture
+def page(server, chromium):
+    """A tab that must raise no script error, and must fetch nothing from elsewhere."""
+    with chromium.new_page(viewport={"width": PHONE_WIDTH, "height": 800}) as page:
+        urls, errors = [], []
+        page.on("request", lambda request: urls.append(request.url))
+        page.on("pageerror", lambda error: errors.append(error))
+        yield page
+    assert not errors and all(url.startswith((server.url, "data:")) for url in urls)

@@ -20,6 +20,17 @@ URDU = (
 SECRET = "zanzibarwise"  # stands for a user's text, which no log may hold
 TERM, TERM_TRANSLATION = 997, "Gram Sabha"  # the toy word that the server's glossary fixes
 HELD, BROKEN = 998, 999  # the toy words that make `FakeService` hold a batch, and fail it
+PHONE_WIDTH = 375
+MARKUP = "<img src=x onerror=alert(1)>"
+LONG_CHAPTER, LONG_CHAPTER_VERSES, MAX_VERSES = "2.3", 30, 20  # the last is the server's limit
+
+
+def chapters():
+    """Two books of seven chapters about a sage. The first has markup in its title."""
+    for name in (f"{book}.{chapter}" for book in (1, 2) for chapter in range(1, 8)):
+        lines = ["मुनिः वने वसति", *["राजा शत्रुं जयति"] * (LONG_CHAPTER_VERSES - 1 if name == LONG_CHAPTER else 7)]
+        text = "\n".join(f"{line} ॥ {number} ॥" for number, line in enumerate(lines, 1))
+        yield {"id": name, "title": f"{MARKUP if name == '1.1' else 'Tales'} {name}", "text": text}
 
 
 def kannada_request(*meanings, target="en"):
@@ -38,6 +49,8 @@ class FakeService:
 
     def answer(self, path, headers, body):
         self.batches.append(body["q"])
+        if body["source"] == "sa":
+            return 200, {"translatedText": [f"A verse of {len(text.split())} words." for text in body["q"]]}
         if body["target"] == "ur":
             others = {
                 "alternatives": [["فائل تیار ہے۔", "دستاویز تیار ہے۔"][: body.get("alternatives", 0)]] * len(body["q"])

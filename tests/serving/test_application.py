@@ -39,7 +39,7 @@ def test_serve_deploy_runs_the_model_deployments_as_the_commands_do(labeller, mo
     with LocalCluster(head_cpus=2) as cluster, httpx.Client(base_url=url, timeout=120) as client:
         assert cluster.run("serve", "deploy", tmp_path / "serve.yaml").returncode == 0
         until(lambda: is_ready(url), 400)
-        search = client.post("/search", json={"q": query}).json()
+        search = client.post("/search", json={"q": query, "glosses": True}).json()
         legal = client.post("/legal/summarize", json={"text": ORDER.read_text(), "method": "abstractive"}).json()
         assert client.get("/info", headers={"Host": "example.org"}).status_code == 403
 

@@ -4,31 +4,10 @@ import re
 
 import pypdfium2
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.serving.helpers import API_KEY, BROKEN, URDU, kannada_request
+from tests.serving.helpers import API_KEY, BROKEN, PHONE_WIDTH, URDU, kannada_request
 from tests.support import toy
-from typeset import browser
-
-PHONE_WIDTH = 390
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=browser())
-
-
-@pytest.fixture
-def page(server, chromium):
-    """A tab that must raise no script error, and must fetch nothing from elsewhere."""
-    with chromium.new_page(viewport={"width": PHONE_WIDTH, "height": 800}) as page:
-        urls, errors = [], []
-        page.on("request", lambda request: urls.append(request.url))
-        page.on("pageerror", lambda error: errors.append(error))
-        yield page
-    assert not errors and all(url.startswith((server.url, "data:")) for url in urls)
 
 
 def test_the_page_by_keyboard_at_a_phones_width(page, server, order_pdf):
@@ -59,7 +38,7 @@ def test_the_page_by_keyboard_at_a_phones_width(page, server, order_pdf):
 
     page.locator("#legal-tab").press("End")
     page.get_by_label("Question").fill("Who cut the net?")
-    for script, word in (("Devanagari", "जालम्"), ("IAST", "jālam")):
+    for script, word in (("Devanagari", "जालम्"), ("Latin letters", "jālam")):
         page.get_by_text(script, exact=True).click()
         expect(page.locator("#hits li").first.locator("mark", has_text=word).first).to_be_visible()
     assert fits_the_screen()

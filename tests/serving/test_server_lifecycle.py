@@ -70,7 +70,8 @@ def test_killing_a_replica_fails_no_request_that_is_retried_once(
 
 
 def test_no_text_is_logged_and_ctrl_c_stops_everything(server, client):
-    client.get("/search", params={"q": SECRET})
+    for route in ("/search", "/read", "/"):
+        client.get(route, params={"q": SECRET})
     client.post("/translate", json=kannada_request(1) | {"q": f"{toy.WORDS['kn'][BROKEN]} {SECRET}"})
     client.post("/legal/summarize", json={"text": SECRET, "persona": SECRET})
     upload = {"file": (f"{SECRET}.txt", kannada_request(1)["q"])}

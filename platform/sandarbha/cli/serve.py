@@ -20,6 +20,7 @@ def serve(
     summariser: Annotated[Text, Option("--summariser", "--summary-model", help="A model to reword summaries.")] = None,
     index: Annotated[Text, Option(help="A folder from `index build`, for search.")] = None,
     reranker: Annotated[Text, Option(help="A cross-encoder that reranks search results.")] = None,
+    index_translator: Annotated[Text, Option(help="A model that translates the verses that are shown.")] = None,
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, Option(min=1, max=65535, help="The port to listen on.")] = 8000,
     cors_origin: Annotated[Texts, Option(help="A site whose pages may call the server. May be repeated.")] = None,
@@ -46,7 +47,12 @@ def serve(
         tree = read_config(Location.of(config)) if config else {}
         if "applications" in tree:
             raise UserError(f"{config}: is for `serve deploy`. Here, give a file with only what is under its `args`.")
-        return plan_deployments(merge_configs(tree, overrides), config or "Options")
+        tree = merge_configs(tree, overrides)
+        if index_translator:
+            section = tree.get("index") or {}
+            section = section if isinstance(section, dict) else {"model": section}
+            tree["index"] = section | {"translator": index_translator}
+        return plan_deployments(tree, config or "Options")
 
     reload_signals: SimpleQueue[int] = SimpleQueue()
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job would ignore it

@@ -78,6 +78,7 @@ class IndexModel(Model):
     """The deployment that searches an index. `model` is the index's folder."""
 
     scorers: dict[str, float] = Field({})  # weights by scorer name. By default, the index's
+    translator: str | None = None  # for the verses that have no English, and on the query route for queries
 
 
 class Limits(ConfigSection):
@@ -89,6 +90,7 @@ class Limits(ConfigSection):
     texts: PositiveInt = 256  # in one `q`
     characters: PositiveInt = 100_000  # to translate, in one request
     file_characters: PositiveInt = 1_000_000  # to translate, in one file
+    verses: PositiveInt = 500  # of one passage that is read
     seconds: PositiveInt = 900  # for one deployment's part of a request
     # Translated files wait to be downloaded for this long. Past either of the next two, the oldest go sooner.
     download_minutes: PositiveFloat = 30

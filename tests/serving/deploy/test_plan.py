@@ -13,6 +13,7 @@ def test_only_the_configured_graphs_are_planned_and_mistakes_come_first(served_f
         ({}, "nothing to serve"),
         ({"labeller": str(served_folder / "marian")}, "not a labeller"),
         ({"translators": [{"model": str(served_folder / "marian"), "directions": "ta-en"}]}, "not ta-en"),
+        ({"index": {"model": str(served_folder / "index"), "translator": str(served_folder / "marian")}}, "not sa-en"),
     ):
         with pytest.raises(UserError, match=cause):
             plan_deployments(args, "args")

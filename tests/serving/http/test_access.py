@@ -15,11 +15,16 @@ from tests.support import toy
 def test_routes_need_a_key_and_health_checks_do_not(client):
     del client.headers["Authorization"]
     legal = ("/legal/facts", "/legal/label", "/legal/summarize")
-    for route in ("/translate", "/translate_file", "/detect", *legal, "/search"):
+    for route in ("/translate", "/translate_file", "/detect", *legal, "/search", "/read"):
         assert client.post(route, json=kannada_request(1)).status_code == 401
         wrong_key = {"Authorization": f"Bearer {API_KEY[:-1]}"}
         assert client.post(route, json=kannada_request(1), headers=wrong_key).status_code == 403
-    assert [client.get(route).status_code for route in ("/metrics", "/healthz", "/readyz")] == [401, 200, 200]
+    assert [client.get(route).status_code for route in ("/metrics", "/books", "/healthz", "/readyz")] == [
+        401,
+        401,
+        200,
+        200,
+    ]
 
 
 def test_only_loopback_is_served_without_a_key(monkeypatch, served_folder):

@@ -1,5 +1,10 @@
 """The parts of LibreTranslate's API beyond a plain translation, over HTTP."""
 
+import io
+import os
+import zipfile
+
+import docx
 import httpx
 import pytest
 
@@ -65,6 +70,18 @@ def test_a_file_is_translated_and_fetched_with_no_key(server):
         assert stranger.get(url.replace("_file/", "_file/0")).status_code == 404
 
 
+def test_a_file_over_grpcs_own_limit_of_4_mib_goes_there_and_back(client):
+    word, file, picture = docx.Document(), io.BytesIO(), os.urandom(4500 << 10)
+    word.add_paragraph(KANNADA)
+    word.save(file)
+    with zipfile.ZipFile(file, "a") as archive:
+        archive.writestr("word/media/picture.jpeg", picture)
+    upload = {"file": ("a.docx", file.getvalue())}
+    reply = client.post("/translate_file", data={"source": "kn", "target": "en"}, files=upload).json()
+    with zipfile.ZipFile(io.BytesIO(client.get(reply["translatedFileUrl"]).content)) as archive:
+        assert archive.read("word/media/picture.jpeg") == picture
+
+
 @pytest.mark.parametrize(
     ("name", "text", "source", "status", "cause"),
     [
@@ -77,7 +94,7 @@ def test_a_file_is_translated_and_fetched_with_no_key(server):
         ("a.pdf", "%PDF-1.4 x", "auto", 400, "once its language is given"),
         ("a.pdf", "%PDF-1.4 x", "en", 400, "a.pdf: is damaged"),
         pytest.param("a.txt", "word " * 1001, "en", 413, "5,000 characters", id="long"),
-        pytest.param("a.txt", " " * 2**20, "en", 413, "1 MiB", id="large"),
+        pytest.param("a.txt", " " * (5 << 20), "en", 413, "5 MiB", id="large"),
     ],
 )
 def test_a_bad_file_gets_its_cause(client, name, text, source, status, cause):

@@ -42,12 +42,6 @@ def test_facts_equal_their_command(client, order_docx):
     assert client.post("/legal/facts", json={"text": "ಇದು ಆದೇಶ."}).json()["facts"]["outcome"] == "unknown"
 
 
-def test_search_equals_its_command(client, served_folder):
-    hits = json.loads(run_command("search", served_folder / "index", "Who cut the net?", "--iast", "--json").stdout)
-    assert client.post("/search", json={"query": "Who cut the net?", "iast": True}).json()["hits"] == hits
-    assert client.get("/search", params={"q": "Who cut the net?", "iast": 1, "top": 1}).json()["hits"] == hits[:1]
-
-
 def test_a_libretranslate_client_works_unchanged(server):
     from libretranslatepy import LibreTranslateAPI
 
@@ -104,6 +98,14 @@ def test_html_keeps_its_tags(client):
         ("/legal/summarize", dict(json={"text": "An order.", "method": "abstractive"}), 400, "no summariser"),
         ("/search", dict(json={"q": " "}), 400, "query is empty"),
         ("/search", dict(json={"q": "net", "top": 0}), 400, "top"),
+        ("/search", dict(json={"q": "net", "offset": -1}), 400, "offset"),
+        ("/search", dict(json={"q": "net", "book": "9"}), 400, "no book '9'"),
+        ("/search", dict(json={"q": "a" * 5001}), 400, "5,000 characters"),
+        ("/search", dict(json={"q": "2.3.99"}), 400, "no verse 99"),
+        ("/search", dict(json={"q": "2.3.1-21"}), 413, "20 verses"),
+        ("/read", dict(json={"q": "net"}), 400, "'reference' is not set"),
+        ("/read", dict(json={"reference": "9.9"}), 400, "not in the index"),
+        ("/read", dict(json={"reference": "2.3.4", "context": -1}), 400, "context"),
     ],
 )
 def test_bad_input_gets_its_cause(client, route, body, status, cause):

@@ -57,6 +57,9 @@ class Presenter:
         positions = range(length)
         if focus and context is not None:
             positions = positions[max(focus[0] - context, 0) : focus[-1] + context + 1]
+        if focus and limit is not None:  # the verses that were asked for stay in the middle of those that are kept
+            first = focus[0] - positions[0] - max(limit - len(focus), 0) // 2
+            positions = positions[max(min(first, len(positions) - limit), 0) :]
         (verses,) = self._verses([document], self._marked([(document, positions[:limit])]))
         name, title = self.store.ids[document], self.store.titles[document]
         return Reading(name, title, verses, focus, *self.contents.neighbours(document), length, book_of(name), note)

@@ -317,11 +317,13 @@ class Index:
         devanagari: bool = False,
         glosses: bool = False,
         translate: bool | None = None,
+        limit: int | None = None,
     ) -> Reading:
         """The document, verse or range of verses that a reference names, such as `4.8`, `4.8.12` or `4.8.12-15`.
 
-        Verses come with `context` more on each side, or within their whole document if that is None. The words that
-        answer `query` are marked. Verses are shown as they are written, unless `iast` or `devanagari` is set.
+        Verses come with `context` more on each side, or within their whole document if that is None, but no more
+        than `limit` in all. The words that answer `query` are marked.
+        Verses are shown as they are written, unless `iast` or `devanagari` is set.
         `glosses` adds English for each word. `translate` has the translator give English to verses that lack it, which
         by default it does only if it has no queries to translate. Raises `QueryError` if there is no such place.
         """
@@ -335,7 +337,12 @@ class Index:
         if query and not looks_like_reference(query):
             words = self._lexical.words(query, translate=True)
             highlighter = Highlighter(self._lexical, words, query, self._language == "sa")
-        return self._library.presenter(iast, devanagari, glosses, translate, highlighter).reading(place, context)
+        return self._library.presenter(iast, devanagari, glosses, translate, highlighter).reading(place, context, limit)
+
+    def is_reference(self, query: str) -> bool:
+        """Whether `search` takes a query for a reference. Raises `QueryError` if it is one to no place."""
+        with _as_query_error():
+            return self._library.contents.find_in_query(query, has_number_terms=self._bm25 is not None) is not None
 
     @property
     def books(self) -> list[str]:

@@ -16,7 +16,7 @@ from sandarbha.serving.settings import Capacity, IndexModel, LabellerModel, Sett
 from sandarbha.serving.steps.calls import Host, Step, public_model_name
 from sandarbha.serving.steps.documents import DocumentsStep, DownloadsStep
 from sandarbha.serving.steps.legal import LabellerStep, ReaderStep, SummariserStep
-from sandarbha.serving.steps.search import DEPLOYMENT_BY_KIND, IndexStep, ScoringStep, load_index
+from sandarbha.serving.steps.search import DEPLOYMENT_BY_KIND, IndexStep, ScoringStep, load_index, translates_verses
 from sandarbha.serving.steps.translation import Legs, TranslatorStep, find_legs, served_directions
 from sandarbha.translation.inference.glossary import Glossary
 
@@ -43,6 +43,8 @@ class DeploymentPlan:
     order_languages: list[str] = field(default_factory=list)  # the codes of those that the labeller reads
     personas: Personas = field(default_factory=dict)
     example_query: str = ""  # for /docs
+    example_reference: str = ""
+    translates_verses: bool = False
 
 
 def _with_absolute_paths(tree: Any, key: str = "") -> Any:
@@ -51,7 +53,7 @@ def _with_absolute_paths(tree: Any, key: str = "") -> Any:
         return {name: _with_absolute_paths(branch, name) for name, branch in tree.items()}
     if isinstance(tree, list):
         return [_with_absolute_paths(branch, key) for branch in tree]
-    is_path = key in ("model", "personas") and tree and os.path.exists(os.path.expanduser(tree))
+    is_path = key in ("model", "personas", "translator") and tree and os.path.exists(os.path.expanduser(tree))
     return os.path.abspath(os.path.expanduser(tree)) if is_path else tree
 
 
@@ -105,8 +107,11 @@ def _add_search(plan: DeploymentPlan, index: IndexModel) -> None:
         model_names[DEPLOYMENT_BY_KIND[kind]] = public_model_name(model.source)
 
     reranker_model = reranker.model if reranker else None
-    plan.example_query = load_index(index, reranker_model, add_model).example_query()
-    build_index = partial(IndexStep, index, reranker_model, list(model_names.values()))
+    loaded = load_index(index, reranker_model, add_model)
+    plan.example_query, plan.example_reference = loaded.example_query(), loaded.ids[0]
+    plan.translates_verses = translates_verses(index, loaded)
+    names = [*model_names.values(), *([public_model_name(index.translator)] if index.translator else [])]
+    build_index = partial(IndexStep, index, reranker_model, names, plan.settings.limits.verses)
     plan.deployments["index"] = Deployment(index, build_index, tuple(model_names), can_use_gpu=False)
 
 

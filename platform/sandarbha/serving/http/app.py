@@ -119,6 +119,7 @@ def build_api(
             needs_key=bool(access.key_hashes),
             labeller=bool(settings.labeller),
             abstractive=bool(settings.summariser),
+            translates_verses=plan.translates_verses,
             upload_mib=settings.limits.upload_mib,
             right_to_left=[code for code, language in LANGUAGES.items() if language.direction == "rtl"],
         )

@@ -126,3 +126,15 @@ def body_docs(
     else:
         content = {_JSON: {"schema": plain, "example": example}, _MULTIPART if file else _FORM: {"schema": form}}
     return {"requestBody": {"required": True, "content": content}}
+
+
+def url_docs(schema: type[BaseModel], example: Fields) -> dict[str, Any]:
+    """Describe a schema's fields in OpenAPI as the parameters of a URL. `example` is as for `body_docs`."""
+    parameters = []
+    for name, field in schema.model_json_schema()["properties"].items():
+        kind = {key: value for key, value in field.items() if key in ("type", "default", "minimum", "maximum")}
+        kind = field["anyOf"][0] if "anyOf" in field else kind  # in a URL, None is given by leaving the field out
+        parameter = {"name": name, "in": "query", "required": False, "description": field.get("description", "")}
+        shown = {"schema": kind | {"default": ""}, "example": example[name]} if name in example else {"schema": kind}
+        parameters.append(parameter | shown)
+    return {"parameters": parameters}

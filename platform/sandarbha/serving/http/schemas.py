@@ -12,10 +12,11 @@ from sandarbha.legal import LabelledSentence, Line, OrderFacts, Outcome
 from sandarbha.legal.orders.layout import SpanKind
 from sandarbha.legal.summaries.opening import Statement
 from sandarbha.legal.summaries.summariser import DEFAULT_SUMMARY_WORDS
-from sandarbha.retrieval import Hit
+from sandarbha.retrieval import Hit, SearchedWord, Verse
 from sandarbha.translation.inference.translator import MAX_ALTERNATIVES
 
 _SOURCE = "A language's code, or `auto`."
+_GLOSS_NOTE = "With `glosses`, what a reader should be told about them, or why there are none."
 
 
 class DetectRequest(ConfigSection):
@@ -63,21 +64,46 @@ class SummarizeRequest(LabelRequest):
     words: int = Field(DEFAULT_SUMMARY_WORDS, ge=0, le=100_000, description="The rough length, or 0 for no limit.")
 
 
-class SearchRequest(ConfigSection):
-    """A query, with how many documents and verses to return, and perhaps the script to show them in."""
+class VerseOptions(ConfigSection):
+    """How verses are shown."""
+
+    iast: bool = False
+    devanagari: bool = False
+    glosses: bool = Field(False, description="Give machine-made English for each word.")
+    translate: bool | None = Field(
+        None,
+        description="Have the index's translator give English to verses that lack it. "
+        "By default it does, unless it is there to translate queries.",
+    )
+
+
+class SearchRequest(VerseOptions):
+    """A query, with which documents and how many verses to return, and how to show them."""
 
     q: str = Field(validation_alias=AliasChoices("q", "query"))
     top: int = Field(10, ge=1, le=100)
     verses: int = Field(2, ge=0, le=20)
-    iast: bool = False
-    devanagari: bool = False
+    offset: int = Field(0, ge=0, le=10_000, description="How many of the best documents to skip.")
+    book: str | None = Field(None, max_length=300, description="Search only this one of /books.")
+
+
+class ReadRequest(VerseOptions):
+    """A place in the text, with how much around it to return, and how to show it."""
+
+    reference: str = Field(description="A chapter, a verse or a range, such as `4.8`, `4.8.12` or `4.8.12-15`.")
+    context: int = Field(0, ge=0, le=10**9, description="How many more verses to give on each side.")
+    q: str | None = Field(None, validation_alias=AliasChoices("q", "query"), description="A query to mark.")
+    glosses: bool = Field(True, description=VerseOptions.model_fields["glosses"].description)
 
 
 class Error(BaseModel):
     """Why a request was refused."""
 
     error: str
-    code: str | None = Field(None, description="`unsure_language` or `unsupported_language`, if `auto` failed.")
+    code: str | None = Field(
+        None, description="`unsure_language` or `unsupported_language` if `auto` failed, or `no_match` from /search."
+    )
+    words: list[SearchedWord] | None = Field(default=None, description="With `no_match`: the words, and near names.")
 
 
 class Reply(BaseModel):
@@ -199,6 +225,31 @@ class SearchReply(Reply):
     """The documents that match a query, best first."""
 
     hits: list[Hit]
+    words: list[SearchedWord] = Field(description="How each word of the query was searched for.")
+    is_reference: bool = Field(description="Whether the query named a place, which is then the one hit.")
+    gloss_note: str = Field(description=_GLOSS_NOTE)
+
+
+class ReadReply(Reply):
+    """Consecutive verses of one document."""
+
+    id: str
+    title: str
+    verses: list[Verse]
+    focus: list[int] = Field(description="The positions of the verses that were asked for. Empty for a whole document.")
+    previous: str | None = Field(description="The id of the document before it in reading order.")
+    next: str | None
+    length: int = Field(description="How many passages the whole document has.")
+    book: str
+    note: str = Field(description="Set if no verse has the number that was asked for, and it may be within another.")
+    is_cut: bool = Field(description="Whether the server's limit on verses has left some out.")
+    gloss_note: str = Field(description=_GLOSS_NOTE)
+
+
+class BooksReply(Reply):
+    """The books that a search can keep to, in reading order."""
+
+    books: list[str]
 
 
 class Info(BaseModel):
@@ -209,5 +260,6 @@ class Info(BaseModel):
     needs_key: bool
     labeller: bool
     abstractive: bool
+    translates_verses: bool = Field(description="Whether the index has a translator into English.")
     upload_mib: int
     right_to_left: list[str] = Field(description="The codes of the languages that are written from right to left.")

@@ -18,7 +18,7 @@ const MESSAGES_BY_STATUS = {
   504: "That took too long. Try a shorter text or a smaller file.",
 };
 
-// Fetch from the server. A failure throws an Error whose message is for the user, with the server's `code` if it gave one.
+// Fetch from the server. A failure throws an Error whose message is for the user, with the reply's other fields, such as `code`.
 export async function request(path, options = {}) {
   const key = $("#key").value.trim();
   if (/[^ -~]/.test(key)) throw new Error(MESSAGES_BY_STATUS[403]); // a header cannot hold it
@@ -28,8 +28,8 @@ export async function request(path, options = {}) {
   });
   if (reply.ok) return reply;
   if ([401, 403].includes(reply.status)) $("#key").focus();
-  const { error = MESSAGES_BY_STATUS[500], code } = await reply.json().catch(() => ({}));
-  throw Object.assign(new Error(MESSAGES_BY_STATUS[reply.status] ?? error), { code });
+  const { error = MESSAGES_BY_STATUS[500], ...fields } = await reply.json().catch(() => ({}));
+  throw Object.assign(new Error(MESSAGES_BY_STATUS[reply.status] ?? error), fields);
 }
 
 // Call a route and return its JSON. With a body, which is an object or a FormData, it is a POST.
@@ -107,22 +107,28 @@ export function keepAcrossReloads(panel, field) {
   addEventListener("pagehide", () => remember(name, field.value)); // a script's change fires no `input`
 }
 
-async function copy(text) {
+async function copy(text, button) {
   if (navigator.clipboard) return navigator.clipboard.writeText(text);
   // Browsers offer `clipboard` only over HTTPS and on localhost.
+  let isCopied = false;
   const fill = (event) => {
     event.clipboardData.setData("text/plain", text);
     event.preventDefault();
+    isCopied = true;
   };
-  document.addEventListener("copy", fill, { once: true });
-  if (!document.execCommand("copy")) throw new Error();
+  document.addEventListener("copy", fill);
+  getSelection().selectAllChildren(button); // while the caret is in the API key's field, the browser copies nothing
+  document.execCommand("copy");
+  getSelection().removeAllRanges();
+  document.removeEventListener("copy", fill);
+  if (!isCopied) throw new Error();
 }
 
 // Make a button copy what `getText` returns. `subject` names that in the panel's status.
 export function onCopy(panel, button, subject, getText) {
   const label = button.textContent;
   button.addEventListener("click", () =>
-    copy(getText()).then(
+    copy(getText(), button).then(
       () => {
         showStatus(panel, `The ${subject} is copied.`);
         button.textContent = "Copied";

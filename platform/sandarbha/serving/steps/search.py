@@ -2,17 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sandarbha.errors import DirectionError
 from sandarbha.files.location import Location
 from sandarbha.models.hub import ModelRef
 from sandarbha.models.retrievers import RetrieverConventions, load_scoring_model
-from sandarbha.retrieval import Hit, Index
+from sandarbha.models.translators import open_engine
+from sandarbha.models.translators.engine import Decoding
+from sandarbha.retrieval import Hit, Index, QueryError, Reading, SearchedWord
+from sandarbha.retrieval.index.search import MAX_QUERY_CHARACTERS
 from sandarbha.serving.settings import IndexModel
-from sandarbha.serving.steps.calls import Host, wait_for
+from sandarbha.serving.steps.calls import Host, Refusal, wait_for
+from sandarbha.text.languages import get_direction
 from sandarbha.workflows.search import open_translator
 
 DEPLOYMENT_BY_KIND = {"dense": "dense-encoder", "late": "late-encoder", "rerank": "reranker"}
@@ -23,9 +28,25 @@ ModelLoader = Callable[[str, ModelRef, RetrieverConventions], object]  # its fir
 def load_index(settings: IndexModel, reranker: str | None, load_model: ModelLoader) -> Index:
     """Open and load an index, which calls `load_model` for each neural model that its scorers need."""
     rerankers = [reranker] if reranker else []
-    index = Index(Location.of(settings.model), settings.scorers, rerankers, None, open_translator, load_model)
+    open_within_cpus = partial(open_translator, threads=settings.threads)
+    folder = Location.of(settings.model)
+    index = Index(folder, settings.scorers, rerankers, settings.translator, open_within_cpus, load_model)
     index.load()
     return index
+
+
+def translates_verses(settings: IndexModel, index: Index) -> bool:
+    """Whether the index's translator goes into English. One that does not is refused, unless it is for queries."""
+    config = index.manifest["config"]
+    if not settings.translator or config["language"] == "en":
+        return False
+    try:
+        open_engine(settings.translator, get_direction(f"{config['language']}-en"), Decoding())
+    except DirectionError:
+        if config["route"] != "query":
+            raise
+        return False
+    return True
 
 
 class _RemoteModel:
@@ -41,16 +62,63 @@ class _RemoteModel:
         return np.array(wait_for(lambda: self._ask(texts, query)))
 
 
-class IndexStep:
-    """Holds an index without its neural models. `model_names` are theirs, for replies."""
+class Found(NamedTuple):
+    """What a search gives. With a `problem` it has no hits, and its words may tell the user what to try."""
 
-    def __init__(self, settings: IndexModel, reranker: str | None, model_names: list[str], host: Host) -> None:
+    hits: list[Hit]
+    words: list[SearchedWord]
+    is_reference: bool = False
+    problem: str = ""
+
+
+class Answer(NamedTuple):
+    """What the index gives for any call, with the names of the index and its models, and its note on glosses."""
+
+    result: Any
+    models: list[str]
+    gloss_note: str
+
+
+class IndexStep:
+    """Holds an index without its neural scorers. `model_names` are for replies, and `max_verses` limits a passage."""
+
+    def __init__(
+        self, settings: IndexModel, reranker: str | None, model_names: list[str], max_verses: int, host: Host
+    ) -> None:
         self._index, self._host = load_index(settings, reranker, lambda kind, *_: _RemoteModel(host, kind)), host
         self._names = [f"{Location.of(settings.model).name}@{self._index.manifest['version'][-8:]}", *model_names]
+        self._max_verses = max_verses
 
-    async def answer(self, query: str, options: dict[str, Any]) -> tuple[list[str], list[Hit]]:
-        """Return the names of the index and its models, and the hits. `options` are those of `Index.search`."""
-        return self._names, await self._host.in_thread(lambda: self._index.search(query, **options))
+    async def answer(self, task: Literal["search", "read", "books"], options: dict[str, Any]) -> Answer:
+        """Do one of the index's tasks. `options` are the arguments of `Index.search` or `Index.read`."""
+        tasks: dict[str, Callable[..., object]] = {
+            "search": self._search,
+            "read": self._read,
+            "books": lambda: self._index.books,
+        }
+        result = await self._host.in_thread(partial(tasks[task], **options))
+        return Answer(result, self._names, self._index.gloss_note if options.get("glosses") else "")
+
+    def _search(self, query: str, **options: Any) -> Found:
+        if len(query) <= MAX_QUERY_CHARACTERS and self._index.is_reference(query):
+            if len(self._index.read(query, limit=1, translate=False).focus) > self._max_verses:
+                raise Refusal(413, f"That passage is over the limit of {self._max_verses:,} verses. Give fewer.")
+            return Found(self._index.search(query, **options), [], is_reference=True)
+        try:
+            return Found(self._index.search(query, **options), self._index.explain(query))
+        except QueryError as error:
+            words = self._index.explain(query) if len(query) <= MAX_QUERY_CHARACTERS else []
+            if not words or any(word.found for word in words):  # then the words are not what went wrong
+                raise
+            return Found([], words, problem=str(error))
+
+    def _read(self, reference: str, context: int, **options: Any) -> tuple[Reading, bool]:
+        """Return a passage, and whether the limit has cut it."""
+        reading = self._index.read(reference, context=context, limit=self._max_verses, **options)
+        asked = range(reading.length)
+        if reading.focus:
+            asked = asked[max(reading.focus[0] - context, 0) : reading.focus[-1] + context + 1]
+        return reading, len(asked) > len(reading.verses)
 
 
 class ScoringStep:
