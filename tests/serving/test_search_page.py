@@ -78,7 +78,7 @@ def test_weak_hits_and_the_words_searched_are_told_plainly(page, visit):
     lines = [
         "Mooni was searched as muni, munī.",
         "monk was searched as hermit.",
-        re.compile("Rakt is not in the texts"),
+        re.compile("Rakt was not found"),
     ]
     expect(page.locator("#searched-words li")).to_have_text(lines)
     page.get_by_role("link", name="Raktamukha").click()
@@ -86,7 +86,7 @@ def test_weak_hits_and_the_words_searched_are_told_plainly(page, visit):
     expect(page.locator("#hits h2").first).to_contain_text("monkey-and-crocodile")
 
     ask(page, "xqzzvk")
-    expect(page.locator("#searched-words")).to_contain_text("xqzzvk is not in the texts.")
+    expect(page.locator("#searched-words")).to_contain_text("xqzzvk was not found.")
     expect(page.locator("#hits > li")).to_have_count(0)
 
 

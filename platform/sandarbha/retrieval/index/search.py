@@ -322,10 +322,10 @@ class Index:
         """The document, verse or range of verses that a reference names, such as `4.8`, `4.8.12` or `4.8.12-15`.
 
         Verses come with `context` more on each side, or within their whole document if that is None, but no more
-        than `limit` in all. The words that answer `query` are marked.
-        Verses are shown as they are written, unless `iast` or `devanagari` is set.
-        `glosses` adds English for each word. `translate` has the translator give English to verses that lack it, which
-        by default it does only if it has no queries to translate. Raises `QueryError` if there is no such place.
+        than `limit` in all. The words that answer `query` are marked. Verses are shown as they are written, unless
+        `iast` or `devanagari` is set. `glosses` adds English for each word. `translate` has the translator give English
+        to verses that lack it, which by default it does only if it has no queries to translate. Raises `QueryError` if
+        there is no such place.
         """
         if context is not None and context < 0:
             raise QueryError(f"The context is {context}. Give 0 or more.")
@@ -341,8 +341,7 @@ class Index:
 
     def is_reference(self, query: str) -> bool:
         """Whether `search` takes a query for a reference. Raises `QueryError` if it is one to no place."""
-        with _as_query_error():
-            return self._library.contents.find_in_query(query, has_number_terms=self._bm25 is not None) is not None
+        return self._place_in(query) is not None
 
     @property
     def books(self) -> list[str]:

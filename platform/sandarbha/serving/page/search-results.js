@@ -15,7 +15,7 @@ function withName(question, word, name) {
 function wordLine({ word, found, spellings, related, suggestions }, view) {
   const names = suggestions.map((name) => linkTo(view, searching(withName(view.q, word, name)), {}, name));
   const sentences = [
-    !found && [" is not in the texts."],
+    !found && [" was not found."],
     spellings.length && [" was searched as ", ...withCommas(spellings.map(italic)), "."],
     related.length && [spellings.length ? " Also as " : " was searched as ", ...withCommas(related.map(italic)), "."],
     names.length && [found ? " Names near it: " : " Did you mean ", ...withCommas(names), found ? "." : "?"],
