@@ -29,14 +29,16 @@ def train(
     out: Annotated[str, Option(help="The folder to write the lexicon to.")],
     language: Annotated[Text, Option(help="The Indic language, if the text has several.")] = None,
     scheme: Scheme = None,
+    english_model: Annotated[Text, Option(help="The encoder that relates modern words to the text's, or none.")] = None,
 ) -> None:
     """Learn which English words go with the words of Sanskrit or another Indic language.
 
     Only the train rows of the parallel text are used.
+    With 5,000 pairs or more, a small English encoder is downloaded by default. Indexing and searching do not need it.
     """
     from sandarbha.retrieval import train_lexicon
 
-    manifest = train_lexicon(pairs, out, language=language, scheme=scheme)
+    manifest = train_lexicon(pairs, out, language=language, scheme=scheme, english_model=english_model)
     for reason, count in manifest["left_out"].items():
         echo(f"Rows left out ({reason}): {count:,}", err=True)
     print(f"{manifest['counts']['terms']:,} English words, from {manifest['counts']['pairs']:,} pairs.")

@@ -80,6 +80,11 @@ class Encoder:
         parts = [states[place][len(self._before) : end] for place, end in zip(windows.places, ends, strict=True)]
         return [np.concatenate(parts[start:end]) for start, end in pairwise([*windows.starts, len(parts)])]
 
+    def vocabulary(self) -> list[str]:
+        """The model's tokens, in the order of their ids."""
+        ids = self._tokenizer.get_vocab()
+        return sorted(ids, key=ids.__getitem__)
+
     def _windows(self, texts: Sequence[str]) -> _Windows:
         windows: list[list[int]] = []
         starts, size = [], self._window_tokens

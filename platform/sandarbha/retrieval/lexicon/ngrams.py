@@ -41,6 +41,11 @@ def pack_grams(texts: Sequence[str], length: int) -> Grams:
     return np.asarray((codes << _BITS_PER_LETTER * np.arange(length, dtype=np.uint64)[::-1]).sum(axis=1))
 
 
+def gram_lengths(grams: Grams) -> Integers:
+    """How many letters each gram has."""
+    return np.searchsorted(1 << _BITS_PER_LETTER * np.arange(max(GRAM_LENGTHS), dtype=np.uint64), grams, "right")
+
+
 def look_up_grams(keys: Sequence[str], vocabulary: Grams) -> tuple[Integers, Integers]:
     """As `extract_grams`, but each gram is its index in the sorted `vocabulary`. Grams not in it are dropped."""
     grams, middles = extract_grams(keys)

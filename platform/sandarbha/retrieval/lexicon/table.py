@@ -14,10 +14,13 @@ from sandarbha.files.arrays import Floats, Integers, SparseMatrix, open_arrays
 from sandarbha.files.location import Location
 from sandarbha.files.result_folders import read_parquet
 from sandarbha.retrieval.lexicon.ngrams import look_up_grams
+from sandarbha.retrieval.lexicon.related import RelatedTerms
+from sandarbha.retrieval.lexicon.vectors import LexiconVectors
 from sandarbha.retrieval.versions import Manifest
 
 LEXICON_KIND, LEXICON_FORMAT = "lexicon", 2
-TERMS_FILE = "terms.parquet"
+TERMS_FILE, RELATED_FOLDER, VECTORS_FOLDER = "terms.parquet", "related", "vectors"
+_NAME_CAPITALISED_SHARE = 0.3  # a term is a name if more than this share of its uses in training had a capital
 
 
 class Lexicon:
@@ -35,6 +38,13 @@ class Lexicon:
         self.words: list[str] | None = terms["word"].to_pylist() if "word" in terms.column_names else None
         self.grams, self._rates = open_arrays(folder, "grams", "rates")
         self._starts, self._columns = open_arrays(folder, "starts", "columns")
+        # Only a lexicon that was learnt from much text has these.
+        self.related = RelatedTerms(folder / RELATED_FOLDER) if (folder / RELATED_FOLDER).is_dir() else None
+        self.vectors = LexiconVectors(folder / VECTORS_FOLDER) if (folder / VECTORS_FOLDER).is_dir() else None
+
+    def is_name(self, term: int) -> bool:
+        """Whether a term is a proper name, going by its capitals in training."""
+        return self.capitalised[term] > _NAME_CAPITALISED_SHARE * self.uses[term]
 
     def rate_matrix(self) -> SparseMatrix:
         """All the rates, with a row for each gram and a column for each term."""

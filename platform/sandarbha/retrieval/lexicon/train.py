@@ -9,14 +9,17 @@ every use of the term among the grams of its row, in proportion to their rates, 
 Unlike IBM Model 1, this lets one gram stand for several words, and fits each term on its own.
 """
 
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from os import PathLike, fspath
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import regex
+from rich.progress import Progress
 
 from sandarbha.errors import UserError
 from sandarbha.files.arrays import Floats, Integers, SparseMatrix, chunks, save_arrays, start_offsets
@@ -24,9 +27,12 @@ from sandarbha.files.digest import sha256_hex
 from sandarbha.files.location import Location, without_credentials
 from sandarbha.files.parallel import read_parallel
 from sandarbha.files.result_folders import claim_folder, parquet_bytes
+from sandarbha.models.hub import ModelRef, find_model, model_record
 from sandarbha.retrieval.collection import documents, schemes
 from sandarbha.retrieval.lexicon.ngrams import GRAM_LENGTHS, Grams, count_grams, extract_grams
-from sandarbha.retrieval.lexicon.table import LEXICON_FORMAT, LEXICON_KIND, TERMS_FILE
+from sandarbha.retrieval.lexicon.related import ENGLISH_MODEL, embed_words, write_related_terms
+from sandarbha.retrieval.lexicon.table import LEXICON_FORMAT, LEXICON_KIND, RELATED_FOLDER, TERMS_FILE, VECTORS_FOLDER, Lexicon
+from sandarbha.retrieval.lexicon.vectors import write_vectors
 from sandarbha.retrieval.versions import Manifest, new_version
 from sandarbha.runtime.progress import progress_bars
 from sandarbha.text.english import split_words, stem, stems
@@ -35,13 +41,15 @@ from sandarbha.text.phonetic_keys import phonetic_key
 from sandarbha.text.romanisation import Scheme, from_roman, is_roman
 from sandarbha.text.scripts import BLOCKS
 
+log = logging.getLogger(__name__)
+
 MAX_PAIR_CHARACTERS = 50_000
 _EM_ROUNDS = 3
 # Each gram is taken to occur in extra rows that lack the term, so that a rare gram cannot get a high rate by luck:
 # one row for so many pairs, up to a limit.
 _PAIRS_PER_DAMPING_ROW, _MAX_DAMPING_ROWS = 100, 50
 _UNEXPLAINED_SHARE = 0.2  # of a term's uses, which no gram has to account for
-_LARGE_DATA_PAIRS = 5000  # from here on, what is seen only once is noise
+_LARGE_DATA_PAIRS = 5000  # from here on, what is seen only once is noise, and there is enough to learn vectors
 _CHUNK_ROWS = 20_000  # bounds the memory that counting grams takes
 _CAPITALISED_IN_SENTENCE = regex.compile(r"(?<=[\p{L},] )\p{Lu}[\p{L}\p{M}]*")
 
@@ -127,13 +135,47 @@ def _fit_term(uses: list[int], counts: SparseMatrix, exposure: Floats, minimums:
     return grams[is_kept], rates[is_kept].astype(np.float16)
 
 
+def _find_english_model(name: str | None, is_large: bool) -> ModelRef | None:
+    """The encoder that was named, or for large data the default one. Training goes on without that if it is offline."""
+    if name:
+        return None if name.lower() == "none" else find_model(name)
+    try:
+        return find_model(ENGLISH_MODEL) if is_large else None
+    except UserError as error:
+        log.warning("This lexicon will not bridge modern words to its own, so it will rank less well. %s", error)
+        return None
+
+
+def _write_meanings(
+    folder: Path, uses: dict[str, list[int]], counts: SparseMatrix | None, model: ModelRef | None, progress: Progress
+) -> None:
+    """Add to the lexicon in `folder` its related terms if there is a `model`, and its vectors if there are `counts`."""
+    lexicon, english = Lexicon(folder, LEXICON_FORMAT), None
+    terms = lexicon.term_numbers
+    if model:
+        task = progress.add_task("Relating English words", total=None)
+        words = embed_words(model, dict(zip(terms, lexicon.words or terms, strict=True)))
+        write_related_terms(folder / RELATED_FOLDER, words, lexicon.uses, list(map(lexicon.is_name, terms.values())))
+        english = words.vectors[: len(terms)]
+        progress.update(task, total=1, completed=1)
+    if counts is not None:
+        rows = [uses[term] for term in terms]
+        write_vectors(folder / VECTORS_FOLDER, lexicon.grams, counts, rows, lexicon.rate_matrix(), english, progress)
+
+
 def train_lexicon(
-    pairs: str | PathLike[str], out: str | PathLike[str], *, language: str | None = None, scheme: Scheme | None = None
+    pairs: str | PathLike[str],
+    out: str | PathLike[str],
+    *,
+    language: str | None = None,
+    scheme: Scheme | None = None,
+    english_model: str | None = None,
 ) -> Manifest:
     """Learn a lexicon from English beside one Indic language, and write it to the folder `out`. Returns its manifest.
 
     `pairs` is any form of parallel text, of which only the train rows are used. `language` chooses among several
-    Indic languages, and `scheme` names that of romanised Sanskrit.
+    Indic languages, and `scheme` names that of romanised Sanskrit. `english_model` is the sentence encoder that
+    relates English words to each other, or `none`. By default a small one is fetched, if there are 5,000 pairs or more.
     """
     source_name, folder = without_credentials(fspath(pairs)), Location.of(out)
     language, rows, left_out = _read_pairs(fspath(pairs), language and get_language(language).code)
@@ -142,7 +184,9 @@ def train_lexicon(
         scheme = scheme or schemes.detect_scheme(" ".join(romanised[: documents.SAMPLE_SIZE]), source_name)
         indic = [from_roman(text, scheme) if is_roman(text) else text for text in indic]
     keys = [phonetic_key(text, language == "sa") for text in indic]
-    minimums = _LARGE_DATA_MINIMUMS if len(keys) >= _LARGE_DATA_PAIRS else _SMALL_DATA_MINIMUMS
+    is_large = len(keys) >= _LARGE_DATA_PAIRS
+    minimums = _LARGE_DATA_MINIMUMS if is_large else _SMALL_DATA_MINIMUMS
+    model = _find_english_model(english_model, is_large)
     vocabulary = _frequent_grams(keys, minimums.gram_occurrences)
     uses, capitalised = _find_uses(english)
     if not (len(vocabulary) and uses):
@@ -163,6 +207,7 @@ def train_lexicon(
             "format_version": LEXICON_FORMAT,
             "language": language,
             "config": {"gram_lengths": GRAM_LENGTHS, "rounds": _EM_ROUNDS, "damping": _MAX_DAMPING_ROWS},
+            "english_model": model and model_record(model),
             "inputs": {source_name: sha256_hex("\n".join(keys + english).encode())},
             "counts": {"pairs": len(keys), "terms": len(terms), "grams": len(used_grams), "entries": len(columns)},
             "left_out": dict(left_out),
@@ -174,4 +219,6 @@ def train_lexicon(
             words = _commonest_words(english)
             table = pa.Table.from_pylist(records).append_column("word", [[words.get(term, term) for term in terms]])
             (local / TERMS_FILE).write_bytes(parquet_bytes(table))
+            counts = counts[:, used_grams] if is_large else None
+            _write_meanings(local, uses, counts, model, progress)
     return manifest
