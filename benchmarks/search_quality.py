@@ -42,7 +42,7 @@ def sandarbha(*arguments):
 def report(rows, collection, queries, judgements, out):
     """Build each row's index and run, unless they are in `out`, and print its nDCG@10 by each file of judgements."""
     for name, (options, scorers) in rows.items():
-        index, run = out / Path(options[-1] if options else "lexical").name, out / f"{name}.run"
+        index, run = out / Path(options[-1] if options else "lexical").name, out / f"{name}-{queries.stem}.run"
         if not (index / "manifest.json").is_file():
             sandarbha("index", "build", *collection, *options, "--out", index)
         if not run.is_file():
@@ -62,6 +62,14 @@ def with_halves(qrels, out):
         half_rows = [row for row in rows if int(row.split()[0].rpartition("-")[2]) % 2 == parity]
         (file := out / f"{half}-{qrels.name}").write_text("\n".join([header, *half_rows]))
         yield file
+
+
+def more_questions(out):
+    """Write the questions of queries/questions.tsv and their judgements, as `search` and `evaluate` read them."""
+    rows = [line.split("\t") for line in (Path(__file__).parent / "queries/questions.tsv").read_text().splitlines()[1:]]
+    (out / "more.txt").write_text("\n".join(question for _, question in rows))
+    (out / "more-questions.tsv").write_text("".join(f"{n}\t{chapter}\t1\n" for n, (chapter, _) in enumerate(rows, 1)))
+    return out / "more.txt", [out / "more-questions.tsv"]
 
 
 def itihasa_test(data, out):
@@ -84,6 +92,7 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path, help="a folder with itihasa*.parquet, and bhagavatam/ in BEIR's layout")
     parser.add_argument("out", type=Path)
     parser.add_argument("--model", action="append", default=[], help="score only these, alone and fused with psq")
+    parser.add_argument("--lexical", action="store_true", help="score only the rows that need no neural model")
     arguments = parser.parse_args()
     data, out = arguments.data, arguments.out
     if not (out / "lexicon/manifest.json").is_file():
@@ -91,9 +100,13 @@ if __name__ == "__main__":
     lexicon, purana = ("--lexicon", out / "lexicon"), data / "bhagavatam"
     judged = [file for name in ("questions", "index") for file in with_halves(purana / f"qrels/{name}.tsv", out)]
     rows = {"psq": DIRECT["psq"]} if arguments.model else DIRECT
+    translated = TRANSLATED
+    if arguments.lexical:
+        rows, translated = ({name: row for name, row in table.items() if not row[0]} for table in (rows, translated))
     for model in arguments.model:
         rows |= {Path(model).name: (("--model", model), "dense"), f"psq+{Path(model).name}": (("--model", model), "")}
     report(rows, (purana, *lexicon), purana / "queries.jsonl", judged, out / "direct")
+    report({"psq": DIRECT["psq"]}, (purana, *lexicon), *more_questions(out), out / "direct")
     if not arguments.model:
         verses, queries, titles = itihasa_test(data, out)
-        report(TRANSLATED, (verses, "--translations", verses, *lexicon), queries, [titles], out / "translated")
+        report(translated, (verses, "--translations", verses, *lexicon), queries, [titles], out / "translated")

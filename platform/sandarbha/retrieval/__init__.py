@@ -19,8 +19,9 @@ Terms used throughout:
 from sandarbha.retrieval.answering.answerer import Answer
 from sandarbha.retrieval.evaluation.runs import RunScore, evaluate_runs
 from sandarbha.retrieval.glosses.parts import GlossPart
-from sandarbha.retrieval.index.results import Gloss, Reading, Verse, WordMatch
-from sandarbha.retrieval.index.search import Hit, Index, QueryError, SearchedWord
+from sandarbha.retrieval.index.ranker import QueryError
+from sandarbha.retrieval.index.results import Gloss, Hit, Reading, SearchedWord, Verse, WordMatch
+from sandarbha.retrieval.index.search import Index
 from sandarbha.retrieval.index.settings import IndexSettings
 from sandarbha.retrieval.lexicon.train import train_lexicon
 

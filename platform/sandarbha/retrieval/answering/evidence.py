@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Literal
 
-from sandarbha.retrieval.index.results import Verse
-from sandarbha.retrieval.index.search import Hit
+from sandarbha.retrieval.index.results import Hit, Verse
 
 EnglishKind = Literal["translation", "machine translation", "machine gloss", "none"]
 

@@ -16,7 +16,7 @@ from sandarbha.retrieval.collection.reader import BEIR_CORPUS, CollectionReader
 from sandarbha.retrieval.evaluation.judgements import Judgements, Ranking, read_judgements, read_run, trec_id
 from sandarbha.retrieval.evaluation.metrics import query_metrics
 from sandarbha.retrieval.index.document_store import INDEX_FORMAT, INDEX_KIND, DocumentStore
-from sandarbha.retrieval.index.search import Index, QueryError
+from sandarbha.retrieval.index.ranker import QueryError, Ranker
 from sandarbha.retrieval.versions import local_version
 from sandarbha.runtime.progress import progress_bars
 
@@ -37,7 +37,7 @@ class RunScore:
 
 
 def rank_all(
-    index: Index, queries: Mapping[str, str], top: int = 100, translations: Mapping[str, str] | None = None
+    index: Ranker, queries: Mapping[str, str], top: int = 100, translations: Mapping[str, str] | None = None
 ) -> Iterator[tuple[str, Ranking]]:
     """Yield the id and ranking of each query. One that cannot be answered is skipped with a warning."""
     if translations is not None and (untranslated := [name for name in queries if name not in translations]):

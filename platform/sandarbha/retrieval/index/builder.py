@@ -25,7 +25,8 @@ from sandarbha.retrieval.collection.documents import SAMPLE_SIZE, Document, brie
 from sandarbha.retrieval.index.document_store import INDEX_FORMAT, INDEX_KIND, DocumentStore, write_document_store
 from sandarbha.retrieval.index.plan import IndexPlan, plan_index
 from sandarbha.retrieval.index.settings import IndexSettings
-from sandarbha.retrieval.scorers import bm25, names, neural, psq, query_likelihood
+from sandarbha.retrieval.lexicon.ngrams import count_grams
+from sandarbha.retrieval.scorers import bm25, names, neural, psq, query_likelihood, subjects
 from sandarbha.retrieval.versions import Manifest, local_version, new_version
 from sandarbha.retrieval.workspace import Workspace
 from sandarbha.text.languages import get_language
@@ -35,6 +36,7 @@ from sandarbha.text.scripts import count_letters
 log = logging.getLogger(__name__)
 
 MAX_CHARACTERS = 100_000_000  # in a collection, all of which is in memory during a build
+_CHUNK_PASSAGES = 4096  # bounds the memory that counting grams takes
 _SOURCE_GONE = "That source is no longer there. If it was moved or renamed, give --fresh with all your sources."
 
 
@@ -130,7 +132,10 @@ def _write_files(folder: Path, documents: Sequence[Document], plan: IndexPlan, w
     if plan.lexicon:
         Location.of(plan.lexicon.folder).copy_folder_to(Location.of(folder / "lexicon"))
         likelihood = query_likelihood.QueryLikelihood(document_starts, np.array(list(map(len, keys))))
-        psq.write_psq(folder / "psq", keys, likelihood, plan.lexicon)
+        passage_grams = count_grams(keys, plan.lexicon.grams, _CHUNK_PASSAGES)
+        if plan.lexicon.vectors:
+            subjects.write_subjects(folder / "subjects", passage_grams, likelihood, plan.lexicon.vectors)
+        psq.write_psq(folder / "psq", passage_grams, likelihood, plan.lexicon)
     if plan.has_bm25:
         bm25.Bm25Index(texts, plan.language).engine.save(str(folder / "bm25"), show_progress=False)
     return {"documents": len(documents), "passages": len(keys), "spans": len(first_passages)}

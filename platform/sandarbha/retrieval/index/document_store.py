@@ -11,7 +11,7 @@ from sandarbha.files.result_folders import parquet_bytes, read_parquet
 from sandarbha.retrieval.collection.documents import Document
 from sandarbha.retrieval.collection.verses import Passage
 
-INDEX_KIND, INDEX_FORMAT = "search index", 2
+INDEX_KIND, INDEX_FORMAT = "search index", 3
 
 _DOCUMENTS_FILE, _PASSAGES_FILE = "documents.parquet", "passages.parquet"
 # These name both the stored columns and the fields of `Document` and `Passage`.
@@ -47,10 +47,17 @@ class DocumentStore:
         fields = {name: self._documents[name][number] for name in _DOCUMENT_FIELDS}
         return Document(passages=list(map(Passage, *values)), **fields)
 
+    def _column(self, name: str, number: int) -> list[str]:
+        start, end = self.starts[number : number + 2].tolist()
+        return list(self._passages[name].slice(start, end - start).to_pylist())
+
     def references(self, number: int) -> list[str]:
         """The reference of each of a document's passages."""
-        start, end = self.starts[number : number + 2].tolist()
-        return list(self._passages["reference"].slice(start, end - start).to_pylist())
+        return self._column("reference", number)
+
+    def english(self, number: int, is_in_english: bool) -> list[str]:
+        """The English of each of a document's passages: its text, or its translation, which may be empty."""
+        return self._column("text" if is_in_english else "translation", number)
 
     def middle_references(self) -> list[str]:
         """One reference of each document. It is the middle one, since the first and last passages often have none."""

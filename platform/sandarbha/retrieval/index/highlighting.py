@@ -13,11 +13,12 @@ from sandarbha.retrieval.collection.verses import Passage
 from sandarbha.retrieval.index.results import Mark, WordMatch
 from sandarbha.retrieval.lexicon.table import Lexicon
 from sandarbha.retrieval.scorers import names, spelling
-from sandarbha.retrieval.scorers.lexical import LexicalScorer, QueryWord, is_indic
+from sandarbha.retrieval.scorers.lexical import LexicalScorer, is_indic
+from sandarbha.retrieval.scorers.query_words import QueryWord
 from sandarbha.text.english import split_words, stem, stems
 from sandarbha.text.normalisation import word_spans
 from sandarbha.text.phonetic_keys import phonetic_key
-from sandarbha.text.romanisation import Scheme, from_roman, key_in_iast
+from sandarbha.text.romanisation import Scheme, from_roman
 
 _WRITTEN_WORD = regex.compile(r"(?:[^\s।॥|/]|(?<=[aiufxeoAIUFXEO])/(?=[A-Za-z]))+")  # that slash is SLP1's accent
 _MAX_WEIGHT_RATIO = 5  # a sound is marked unless the best match in the collection weighs over this many times more
@@ -80,11 +81,6 @@ class Highlighter:
     def __init__(self, scorer: LexicalScorer, words: list[QueryWord], query: str, is_sanskrit: bool) -> None:
         self._scorer, self._words, self._is_sanskrit = scorer, words, is_sanskrit
         self._words_by_stem = {stem(word): word for word in reversed(split_words(query)) if stem(word)}
-        # A word that was typed in an Indic script is known only by its key.
-        self._labels = {word.text: word.text for word in words}
-        if not (query.isascii() and all(word.text in query for word in words)):
-            keys = set(phonetic_key(query, is_sanskrit).split())
-            self._labels |= {text: key_in_iast(text) for text in self._labels if text in keys or text not in query}
         # What an English query has by its sound is a name. The words of an Indic one say nothing of their meaning.
         self._names = set() if is_indic(query) else {word.text for word in words if word.text in query}
 
@@ -105,7 +101,7 @@ class Highlighter:
 
     def _mark_sounds(self, marked: MarkedPassage, key: str, word_ends: list[int]) -> None:
         start, end = self._scorer.sounds.index.passage_starts[marked.number : marked.number + 2].tolist()
-        sounds = ((self._labels[word.text], sound.matches) for word in self._words for sound in word.sounds)
+        sounds = ((word.text, sound.matches) for word in self._words for sound in word.sounds)
         found = [(label, matches, list(_sound_offsets(matches, start, end))) for label, matches in sounds]
         if not (found := [(label, matches, offsets) for label, matches, offsets in found if offsets]):
             return

@@ -1,4 +1,4 @@
-"""What an index needs to show its text to a reader: its contents, its glosser and its translator."""
+"""What an index needs to show its text to a reader: its glosser and its translator."""
 
 import logging
 from collections.abc import Mapping
@@ -29,13 +29,14 @@ class Library:
     def __init__(
         self,
         store: DocumentStore,
+        contents: Contents,
         lexicon: Lexicon | None,
         config: Mapping[str, Any],
         translator: str | None,
         open_translator: OpenTranslator,
     ) -> None:
         self._store, self._lexicon, self._language = store, lexicon, config["language"]
-        self.contents = Contents(store)
+        self._contents = contents
         self._is_for_queries = config["route"] == "query"
         self._has_machine_translations = config["route"] == "document" and bool(config["translator"])
         translator = translator or (config["translator"] if self._is_for_queries else None)
@@ -70,7 +71,7 @@ class Library:
         translate = not self._is_for_queries if translate is None else translate
         return Presenter(
             self._store,
-            self.contents,
+            self._contents,
             self._language,
             highlighter,
             transliterate=in_iast if iast else in_devanagari if devanagari else None,

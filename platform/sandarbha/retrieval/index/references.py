@@ -4,16 +4,19 @@ Ids, titles and references are compared as their words and numbers. So case, pun
 of the digits and Roman numerals make no difference: `BhP_04.08.012`, `4:8:12` and `IV.8.12` have the same numbers.
 """
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
+import numpy as np
 import regex
 
 from sandarbha.errors import UserError
+from sandarbha.files.arrays import Integers
 from sandarbha.retrieval.collection.documents import brief_list
 from sandarbha.retrieval.index.document_store import DocumentStore
 
@@ -69,6 +72,11 @@ def _numbers_and_words(text: str) -> tuple[tuple[int, ...], frozenset[str]]:
     tokens = _tokens(text)
     words = frozenset(token for token in tokens if isinstance(token, str))
     return tuple(token for token in tokens if isinstance(token, int)), words - _LEVEL_WORDS
+
+
+def _last_number(name: str) -> float:
+    """The number that an id ends in, or NaN, which equals nothing."""
+    return last if isinstance(last := ["", *_tokens(name)][-1], int) else math.nan
 
 
 def _natural_order(name: str) -> list[tuple[bool, int | str]]:
@@ -158,6 +166,15 @@ class Contents:
         at = self._order.index(document)
         before, after = (self._ids[self._order[i]] if 0 <= i < len(self._order) else None for i in (at - 1, at + 1))
         return before, after
+
+    def adjacent_chapters(self) -> Integers:
+        """Two rows, with the number of the chapter before each document in its book and of that after it, or -1."""
+        adjacent = np.full((2, len(self._ids)), -1)
+        for numbers in self._documents_by_book.values():
+            for before, after in pairwise(numbers):
+                if _last_number(self._ids[before]) + 1 == _last_number(self._ids[after]):
+                    adjacent[0, after], adjacent[1, before] = before, after
+        return adjacent
 
     def _make_locators(self, document: int) -> list[str]:
         """The reference that `find` takes for each of a document's passages. `locators` caches this.

@@ -1,4 +1,4 @@
-"""What a reader is shown: verses with their matches and glosses, and a stretch of a chapter."""
+"""What a reader is shown: hits, verses with their matches and glosses, and a stretch of a chapter."""
 
 from dataclasses import dataclass, field
 
@@ -55,3 +55,28 @@ class Reading:
     length: int = 0  # how many passages the whole document has
     book: str = ""
     note: str = ""  # set if the verse that was asked for has no number of its own, and is probably within another
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A document that a search found, with its best verses. Scores compare only within one search."""
+
+    id: str
+    title: str
+    score: float
+    verses: list[Verse]
+    weak: bool = False  # whether too little of the query is in the document for it to be a likely answer
+    unmatched: list[str] = field(default_factory=list)  # the query's words that the document lacks
+    book: str = ""  # one of `Index.books`, or empty
+    note: str = ""  # as a `Reading`'s, if the query was a reference
+
+
+@dataclass(frozen=True)
+class SearchedWord:
+    """How one word of a query is searched for."""
+
+    word: str
+    found: bool  # whether the index has anything for it
+    spellings: list[str]  # the text's words that it sounds like, in IAST
+    related: list[str]  # the lexicon's English words that are searched for in its place, if it lacks this one
+    suggestions: list[str]  # names in the text that are near it

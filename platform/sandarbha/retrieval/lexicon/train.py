@@ -31,7 +31,14 @@ from sandarbha.models.hub import ModelRef, find_model, model_record
 from sandarbha.retrieval.collection import documents, schemes
 from sandarbha.retrieval.lexicon.ngrams import GRAM_LENGTHS, Grams, count_grams, extract_grams
 from sandarbha.retrieval.lexicon.related import ENGLISH_MODEL, embed_words, write_related_terms
-from sandarbha.retrieval.lexicon.table import LEXICON_FORMAT, LEXICON_KIND, RELATED_FOLDER, TERMS_FILE, VECTORS_FOLDER, Lexicon
+from sandarbha.retrieval.lexicon.table import (
+    LEXICON_FORMAT,
+    LEXICON_KIND,
+    RELATED_FOLDER,
+    TERMS_FILE,
+    VECTORS_FOLDER,
+    Lexicon,
+)
 from sandarbha.retrieval.lexicon.vectors import write_vectors
 from sandarbha.retrieval.versions import Manifest, new_version
 from sandarbha.runtime.progress import progress_bars

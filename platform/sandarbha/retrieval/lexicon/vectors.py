@@ -83,7 +83,9 @@ def _fit(
         has_both = torch.tensor((np.diff(batch_grams.indptr) > 0) & (np.diff(batch_terms.indptr) > 0))
         targets = torch.where(has_both, torch.arange(len(batch)), -1)
         loss = cross_entropy(logits, targets, ignore_index=-1, reduction="sum")
-        verse_gradients, translation_gradients = (part.numpy() for part in torch.autograd.grad(loss, [verses, translations]))
+        verse_gradients, translation_gradients = (
+            part.numpy() for part in torch.autograd.grad(loss, [verses, translations])
+        )
         optimiser.zero_grad()
         torch.autograd.backward(current, torch.tensor(batch_terms.T @ translation_gradients))
         optimiser.step()
@@ -127,10 +129,10 @@ def write_vectors(
     gram_vectors = rates[chosen] @ term_vectors
     gram_vectors *= _INITIAL_GRAM_SIZE / gram_vectors.std()
     gram_vectors += _INITIAL_NOISE * random.standard_normal(gram_vectors.shape, np.float32)
-    term_vectors = _fit(normalize(gram_rows, copy=False), term_rows, gram_vectors, term_vectors, progress)
+    trained_terms = _fit(normalize(gram_rows, copy=False), term_rows, gram_vectors, term_vectors, progress)
     gram_bytes, scales = quantise(gram_vectors)
     save_arrays(folder, grams=chosen.astype(np.int32), gram_vectors=gram_bytes, gram_scales=scales * gram_weights)
-    save_arrays(folder, term_vectors=term_vectors)
+    save_arrays(folder, term_vectors=trained_terms)
 
 
 class LexiconVectors:

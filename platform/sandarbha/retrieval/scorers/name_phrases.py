@@ -1,13 +1,10 @@
 """Treat as one word a name that was typed as two (Bal Ram), or with a title (Narad Muni)."""
 
 import re
-from typing import TYPE_CHECKING
 
+from sandarbha.retrieval.scorers.query_words import QueryWord
 from sandarbha.retrieval.scorers.sound_search import GOOD_MATCH, SoundSearch
 from sandarbha.text.romanisation import has_diacritics
-
-if TYPE_CHECKING:
-    from sandarbha.retrieval.scorers.lexical import QueryWord
 
 _TITLE = re.compile(
     r"(?i)sh?r(?:i|ee)(?:ma[nd]|mat[hi]?i)?|bhag[a]?[vw]aa?n|prabhu|s[wv]am[iy]|(?:maha|dev|brahma)?r[iu]?shi|muni"
@@ -17,13 +14,9 @@ _PART_WEIGHT = 0.3  # of each half of a name, beside the whole, which the text m
 _MAX_BARE_WORDS = 3  # a query this short is taken for a name, even in lower case
 
 
-def _fit(word: "QueryWord") -> float:
-    return max((sound.matches.best_weight for sound in word.sounds), default=0)
-
-
-def _as_one(first: "QueryWord", second: "QueryWord", text: str, search: SoundSearch, bare: bool) -> "QueryWord | None":
+def _as_one(first: QueryWord, second: QueryWord, text: str, search: SoundSearch, bare: bool) -> QueryWord | None:
     for title, name in ((first, second), (second, first)):
-        if _TITLE.fullmatch(title.text) and _fit(name) > GOOD_MATCH:
+        if _TITLE.fullmatch(title.text) and name.sound_fit > GOOD_MATCH:
             return name._replace(text=text)
     # In a sentence, only capitalised words are tried, and not those in IAST or which the lexicon knows both of.
     if not bare and not (text.isascii() and text.istitle() and not (first.terms and second.terms)):
@@ -33,10 +26,10 @@ def _as_one(first: "QueryWord", second: "QueryWord", text: str, search: SoundSea
         return None
     sounds += [part._replace(weight=part.weight * _PART_WEIGHT, readings={}) for part in first.sounds + second.sounds]
     terms = {term: weight * _PART_WEIGHT for term, weight in (first.terms | second.terms).items()}
-    return first._replace(text=text, terms=terms, sounds=sounds)
+    return QueryWord(text, terms, sounds, is_name=True)
 
 
-def join_names(words: list["QueryWord"], query: str, search: SoundSearch) -> list["QueryWord"]:
+def join_names(words: list[QueryWord], query: str, search: SoundSearch) -> list[QueryWord]:
     """Replace by one word each pair of neighbours that the text has as one, or of which one is a title."""
     joined: list[QueryWord] = []
     bare = len(query.split()) <= _MAX_BARE_WORDS

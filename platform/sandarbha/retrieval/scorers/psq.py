@@ -4,76 +4,162 @@ A passage is not translated into one English text. It gets an expected count of 
 
     count(term, passage) = sum over the passage's grams of the lexicon's rate(term, gram)
 
-A *gram* is a run of a few Indic letters. `query_likelihood` has the formula that turns those counts into *gains*: how
-much a passage's score rises if the query has the term. They are stored as *postings*, a list of passages and gains for
-each term, so a query only adds up a few lists.
+A *gram* is a run of a few Indic letters. The counts are then adjusted in three ways. A term borrows from its related
+terms. They are flattened, since one clear use says as much as several, and faint signs are worth more than their size.
+And each passage is scaled to as many expected words as is usual for its length in this collection, or verses in the
+style of the lexicon's own text would win every search.
+
+`query_likelihood` has the formula that turns counts into *gains*: how much a passage's score rises if the query has
+the term. Few are zero, so one byte is stored for every term and passage, and a query only adds up a few rows.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
-from sandarbha.files.arrays import Floats, SparseMatrix, open_arrays, save_arrays
-from sandarbha.retrieval.lexicon.ngrams import count_grams
+from sandarbha.files.arrays import Floats, Integers, SparseMatrix, open_arrays
 from sandarbha.retrieval.lexicon.table import Lexicon
-from sandarbha.retrieval.scorers.query_likelihood import Postings, QueryLikelihood
+from sandarbha.retrieval.scorers.query_likelihood import Postings, QueryLikelihood, Totals, window_factors
 
-_MIN_PASSAGE_GAIN = 0.5  # smaller ones would triple the index, and hardly change a ranking
-_GAIN_STEP = np.float32(1 / 16)  # a gain is stored as one byte, which counts these steps
-# Expected counts are dense, so they are computed in blocks of about this many cells, to bound the memory.
-_BLOCK_CELLS, _MIN_BLOCK_ROWS = 1 << 21, 16
-_CHUNK_PASSAGES = 4096  # bounds the memory that counting grams takes
+_GAIN_STEP = np.float32(1 / 16)  # a gain's byte counts these steps
+_BLOCK_PASSAGES = 2048  # the file has every term's gains for so many passages, and then for the next ones
+_CHUNK_CELLS, _MIN_CHUNK_PASSAGES = 1 << 21, 16  # bound the memory that expected counts take
 
-
-def _quantised_gains(ratios: Floats, min_gain: float) -> SparseMatrix:
-    """The gains log(1 + ratio) that are over `min_gain`, as bytes in a sparse matrix of the same shape."""
-    from scipy.sparse import csr_array
-
-    cells = np.flatnonzero(ratios > np.expm1(min_gain))
-    gains = np.minimum(np.rint(np.log1p(ratios.ravel()[cells]) / _GAIN_STEP), 255).astype(np.uint8)
-    row_starts = np.searchsorted(cells, np.arange(len(ratios) + 1) * ratios.shape[1]).astype(np.int32)
-    return csr_array((gains, (cells % ratios.shape[1]).astype(np.int32), row_starts), shape=ratios.shape)
+_WINDOW_SHARES = (0.3, 0.15, 0.1, 0.05)  # of the passages 1, 2, 3 and 4 away
+_FLATTENING_FACTOR, _FLATTENING_POWER, _SATURATION = 0.75, 0.75, 0.6
+_BORROWED_SHARE = 0.6  # of the count of a term that means just the same
+_HALF_BORROWING_USES = 200  # a term with so many uses in training borrows half as much
+_MIN_BORROWED_COUNT = 20  # a commoner term lends as if it had no more uses in the collection than the borrower, or this
+_USUAL_LETTERS = 30  # of usual text that is added to each passage, when its expected words are scaled
 
 
-def _row_blocks(first_row: int, end_row: int, columns: int) -> Iterator[slice]:
-    rows = max(_MIN_BLOCK_ROWS, _BLOCK_CELLS // columns)
-    return (slice(start, min(start + rows, end_row)) for start in range(first_row, end_row, rows))
+def _borrowing(lexicon: Lexicon, totals: Floats) -> SparseMatrix:
+    """The matrix that adds to each term's count a share of its related terms'. `totals` are the collection's counts."""
+    from scipy.sparse import eye_array
+
+    own = eye_array(len(totals), dtype=np.float32, format="csr")
+    if not lexicon.related:
+        return own
+    related, uses = lexicon.related.matrix(), np.array(lexicon.uses)
+    borrowers, lenders = related.coords
+    borrowed_totals = np.maximum(totals[borrowers], _MIN_BORROWED_COUNT)
+    related.data *= borrowed_totals / np.maximum(totals[lenders], borrowed_totals)
+    related.data *= _BORROWED_SHARE * _HALF_BORROWING_USES / (_HALF_BORROWING_USES + uses[borrowers])
+    return own + related.T
 
 
-def write_psq(folder: Path, keys: Sequence[str], model: QueryLikelihood, lexicon: Lexicon) -> None:
-    """Compute and store the postings of every term of the lexicon, given the phonetic key of each passage."""
-    from scipy.sparse import csr_array, vstack
-
-    term_rates, term_count = lexicon.rate_matrix(), len(lexicon.term_numbers)
-    passage_grams = count_grams(keys, lexicon.grams, _CHUNK_PASSAGES)
-    starts = model.document_starts
-    # The first factor has a row for each document, with ones at its passages.
-    document_grams = csr_array((np.ones(len(keys), np.float32), np.arange(len(keys)), starts)) @ passage_grams
-    collection_rates = model.collection_rates(passage_grams.sum(axis=0) @ term_rates).astype(np.float32)
-    passage_gains, document_gains = [], []
-    for documents in _row_blocks(0, model.document_count, term_count):
-        document_rates = (document_grams[documents] @ term_rates).toarray() * model.document_factors(documents)[:, None]
-        document_gains.append(_quantised_gains(document_rates / collection_rates, float(_GAIN_STEP)))
-        document_rates += collection_rates  # the d + c of the formula in `query_likelihood`
-        for passages in _row_blocks(starts[documents.start], starts[documents.stop], term_count):
-            first = max(passages.start - 1, 0)  # windows need one more passage at each end of the block
-            windows = model.window_counts((passage_grams[first : passages.stop + 1] @ term_rates).toarray(), first)
-            ratios = windows[passages.start - first : passages.stop - first] * model.window_factors(passages)[:, None]
-            ratios /= document_rates[model.document_of[passages] - documents.start]
-            passage_gains.append(_quantised_gains(ratios, _MIN_PASSAGE_GAIN))
-    by_term = vstack(passage_gains + document_gains, "csr").tocsc()
-    save_arrays(folder, starts=by_term.indptr, places=by_term.indices.astype(np.int32, copy=False), gains=by_term.data)
+def _passage_scales(expected_words: Floats, letters: Floats) -> Floats:
+    """What brings each passage's expected number of English words to the collection's usual number for its length."""
+    usual_rate = max(float(expected_words.sum() / max(letters.sum(), 1)), float(np.finfo(np.float32).eps))
+    return np.asarray((letters + _USUAL_LETTERS) / (expected_words / usual_rate + _USUAL_LETTERS), np.float32)
 
 
-class PsqIndex:
-    """The postings that `write_psq` stored."""
+def _flattened(counts: Floats) -> Floats:
+    return _FLATTENING_FACTOR * (counts / (1 + _SATURATION * counts)) ** _FLATTENING_POWER
+
+
+def _slices(start: int, stop: int, size: int) -> Iterator[slice]:
+    return (slice(first, min(first + size, stop)) for first in range(start, stop, size))
+
+
+class _GainCalculator:
+    """Computes the gains of all the lexicon's terms, for a few passages of a collection at a time."""
+
+    def __init__(self, passage_grams: SparseMatrix, model: QueryLikelihood, lexicon: Lexicon) -> None:
+        from scipy.sparse import csr_array
+
+        self._passage_grams, self._model, self._rates = passage_grams, model, lexicon.rate_matrix()
+        self._scales = scales = _passage_scales(passage_grams @ self._rates.sum(axis=1), model.letters)
+        # The first factor has a row for each document, with the scales of its passages.
+        self._document_grams = csr_array((scales, np.arange(len(scales)), model.document_starts)) @ passage_grams
+        totals = self._document_grams.sum(axis=0) @ self._rates
+        self._borrowing = _borrowing(lexicon, totals)
+        self._collection_rates = model.collection_rates(totals @ self._borrowing).astype(np.float32)
+        self._windows = model.windows(_WINDOW_SHARES)
+        self._window_factors = window_factors(self._windows @ model.letters)
+
+    def _expected_counts(self, grams: SparseMatrix) -> Floats:
+        return np.ascontiguousarray((grams @ self._rates).toarray() @ self._borrowing)
+
+    def gains(self, passages: slice) -> Floats:
+        """A row for each of these passages, with a column for each term."""
+        around = slice(max(passages.start - len(_WINDOW_SHARES), 0), passages.stop + len(_WINDOW_SHARES))
+        shares = self._windows[passages, around] * self._scales[around] * self._window_factors[passages, None]
+        rates = shares @ _flattened(self._expected_counts(self._passage_grams[around]))
+        owners = self._model.document_of[passages]
+        documents = slice(owners[0], owners[-1] + 1)
+        document_counts = self._expected_counts(self._document_grams[documents])
+        rates += (document_counts * self._model.document_factors(documents)[:, None])[owners - owners[0]]
+        return np.asarray(np.log1p(rates / self._collection_rates))
+
+
+def write_psq(folder: Path, passage_grams: SparseMatrix, model: QueryLikelihood, lexicon: Lexicon) -> None:
+    """Compute and store the gains of every term of the lexicon, given each passage's counts of its grams."""
+    calculator, term_count = _GainCalculator(passage_grams, model, lexicon), len(lexicon.term_numbers)
+    block_count = -(-model.passage_count // _BLOCK_PASSAGES)
+    width = -(-model.passage_count // block_count)  # so that the last block has little padding
+    folder.mkdir()
+    with (folder / "table.npy").open("wb") as file:
+        header = {"descr": "|u1", "fortran_order": False, "shape": (block_count, term_count, width)}
+        np.lib.format.write_array_header_1_0(file, header)
+        for start in range(0, block_count * width, width):
+            block, stop = np.zeros((width, term_count), np.uint8), min(start + width, model.passage_count)
+            for chunk in _slices(start, stop, max(_MIN_CHUNK_PASSAGES, _CHUNK_CELLS // term_count)):
+                steps = np.rint(calculator.gains(chunk) / _GAIN_STEP)
+                block[chunk.start - start : chunk.stop - start] = np.minimum(steps, 255)
+            file.write(block.T.tobytes())
+
+
+class TermGains(Protocol):
+    """The stored gains of a lexicon's terms."""
+
+    def add_to(self, totals: Totals, terms: dict[int, float]) -> None:
+        """Add the gains of these terms, each times its weight."""
+
+    def at(self, term: int, passages: Integers) -> Floats:
+        """A term's gains at these passages, with those of their documents."""
+
+
+class _GainTable:
+    """What `write_psq` stored."""
 
     def __init__(self, folder: Path) -> None:
-        # A slot numbers a passage or, after the last passage, a document. Their file is named `places`.
+        (self._table,) = open_arrays(folder, "table")
+
+    def add_to(self, totals: Totals, terms: dict[int, float]) -> None:
+        for weight in set(terms.values()):  # most weigh 1, and whole numbers are far quicker to add
+            rows = [self._table[:, term] for term in terms if terms[term] == weight]
+            steps = rows[0].astype(np.min_scalar_type(255 * len(rows)))
+            for row in rows[1:]:
+                steps += row
+            totals.passages[:] += steps.ravel()[: len(totals.passages)] * (_GAIN_STEP * np.float32(weight))
+
+    def at(self, term: int, passages: Integers) -> Floats:
+        blocks, columns = np.divmod(passages, self._table.shape[2])
+        return np.asarray(self._table[blocks, term, columns] * _GAIN_STEP)
+
+
+class _GainLists:
+    """What formats 1 and 2 stored: for each term, its larger gains as postings, whose slots are named `places`."""
+
+    def __init__(self, folder: Path, model: QueryLikelihood) -> None:
+        self._model = model
         self._starts, self._slots, self._gains = open_arrays(folder, "starts", "places", "gains")
 
-    def postings(self, term: int) -> Postings:
-        """The postings of the term that has this number in the lexicon."""
+    def _postings(self, term: int) -> Postings:
         entries = slice(self._starts[term], self._starts[term + 1])
         return Postings(self._slots[entries], self._gains[entries] * _GAIN_STEP)
+
+    def add_to(self, totals: Totals, terms: dict[int, float]) -> None:
+        for term, weight in terms.items():
+            totals.add(self._postings(term), weight)
+
+    def at(self, term: int, passages: Integers) -> Floats:
+        return self._model.gains_at(self._postings(term), passages)
+
+
+def open_psq(folder: Path, model: QueryLikelihood, index_format: int) -> TermGains:
+    """Open the gains of an index of any format."""
+    return _GainLists(folder, model) if index_format < 3 else _GainTable(folder)

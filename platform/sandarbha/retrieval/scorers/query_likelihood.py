@@ -1,8 +1,8 @@
 """Query likelihood over passages, each smoothed by its neighbours, its document and the collection.
 
 A passage's likelihood is the product, over the query's terms, of w + d + c. These are the term's weighted rates (its
-count for each letter) in the passage's window, in its document and in the collection. A window is a passage with the
-one on each side. Dividing by c changes no ranking, and splits the logarithm into two gains:
+count for each letter) in the passage's window, in its document and in the collection. A window is a passage with a
+share of those around it. Dividing by c changes no ranking, and splits the logarithm into two gains:
 
     log((w + d + c) / c) = log(1 + w / (d + c)) + log(1 + d / c)
 
@@ -16,12 +16,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandarbha.files.arrays import Floats, Integers
-from sandarbha.retrieval.scorers.fusion import Scores
+from sandarbha.files.arrays import Floats, Integers, SparseMatrix
 
 # These were chosen on half of the search benchmark's queries.
 _WINDOW_WEIGHT, _DOCUMENT_WEIGHT, _COLLECTION_WEIGHT = 0.5, 0.3, 0.2
-_NEIGHBOUR_SHARE = 0.5  # of the counts and the length of the passages before and after, in a window
+_NEIGHBOUR_SHARE = 0.5  # of the counts and the length of the passages before and after, in a name's window
 _ADDED_LETTERS = 60  # to each length, so that a short passage does not win by one word
 _UNSEEN_RATE = 4e-6  # for each letter. A term that is rarer in the collection may be only noise
 _MAX_SAFE_EXPONENT = 80  # float32 overflows a little above e^88
@@ -31,8 +30,32 @@ _ROUNDING_MARGIN = 1e-4  # by which a document must beat the score that it has w
 class Postings(NamedTuple):
     """The gains that one term adds to passages and documents."""
 
-    slots: Integers  # a passage's number, or the number of passages plus a document's
+    slots: Integers  # in ascending order: a passage's number, or the number of passages plus a document's
     gains: Floats
+
+
+class Totals:
+    """The sums of a query's gains so far, for each passage and for each document."""
+
+    def __init__(self, passage_count: int, document_count: int) -> None:
+        self._by_slot = np.zeros(passage_count + document_count, np.float32)
+        self.passages, self.documents = self._by_slot[:passage_count], self._by_slot[passage_count:]
+
+    def add(self, postings: Postings, weight: float) -> None:
+        """Add a term's gains, times its weight."""
+        np.add.at(self._by_slot, postings.slots, postings.gains * np.float32(weight))
+
+
+def window_factors(window_letters: Floats) -> Floats:
+    """For windows of these lengths, what turns a count in each into the `w` of the formula."""
+    return _WINDOW_WEIGHT / (window_letters + _ADDED_LETTERS)
+
+
+def log_sums(gains: Floats, starts: Integers) -> Floats:
+    """The log of the sum of the exponentials of each run of gains. The runs begin at `starts`."""
+    if gains.max() < _MAX_SAFE_EXPONENT:  # this is the quicker way
+        return np.asarray(np.log(np.add.reduceat(np.exp(gains), starts)))
+    return np.asarray(np.logaddexp.reduceat(gains, starts))
 
 
 class QueryLikelihood:
@@ -48,19 +71,21 @@ class QueryLikelihood:
         self.document_of = np.repeat(np.arange(self.document_count, dtype=np.int32), np.diff(document_starts))
         # Whether each passage is in the same document as the one before. There is one more, for the end.
         self._continues = np.append(np.diff(self.document_of, prepend=-1) == 0, False)
-        self._window_letters = self.window_counts(letters.astype(np.float32), 0) + _ADDED_LETTERS
-        self._document_letters = np.add.reduceat(letters, document_starts[:-1]).astype(np.float32) + _ADDED_LETTERS
+        self.letters = letters.astype(np.float32)
+        neighbours = self._continues[:-1] * np.roll(self.letters, 1) + self._continues[1:] * np.roll(self.letters, -1)
+        self._name_window_factors = window_factors(self.letters + _NEIGHBOUR_SHARE * neighbours)
+        self._document_letters = np.add.reduceat(self.letters, document_starts[:-1]) + _ADDED_LETTERS
         self._collection_letters = float(self._document_letters.sum())
-        self._unmatched_scores = np.log(np.diff(document_starts)).astype(np.float32) + _ROUNDING_MARGIN
+        self.log_lengths = np.log(np.diff(document_starts)).astype(np.float32)
 
-    def window_counts(self, counts: Floats, first_passage: int) -> Floats:
-        """Add to each row a share of its neighbours'. The rows are consecutive passages, from `first_passage` on."""
-        shares = _NEIGHBOUR_SHARE * self._continues[first_passage + 1 : first_passage + len(counts)].astype(np.float32)
-        shares = shares.reshape(-1, *[1] * (counts.ndim - 1))  # to broadcast over any columns
-        windows = counts.copy()
-        windows[1:] += shares * counts[:-1]
-        windows[:-1] += shares * counts[1:]
-        return windows
+    def windows(self, shares: Sequence[float]) -> SparseMatrix:
+        """A row for each passage: 1 for itself, and `shares` for those 1, 2, ... passages away in its document."""
+        from scipy.sparse import diags_array
+
+        owners, distances = self.document_of, range(1, min(len(shares) + 1, self.passage_count))
+        sides = [shares[distance - 1] * (owners[distance:] == owners[:-distance]) for distance in distances]
+        offsets = [0, *distances, *(-distance for distance in distances)]
+        return diags_array([np.ones(len(owners)), *sides, *sides], offsets=offsets, format="csr", dtype=np.float32)
 
     def collection_rates(self, counts: Floats) -> Floats:
         """The `c` of the formula, from counts in the whole collection."""
@@ -68,11 +93,7 @@ class QueryLikelihood:
 
     def document_factors(self, documents: slice) -> Floats:
         """For each of these documents, what turns a count in it into the `d` of the formula."""
-        return _DOCUMENT_WEIGHT / self._document_letters[documents]
-
-    def window_factors(self, passages: slice | Integers) -> Floats:
-        """For each of these passages, what turns a count in its window into the `w` of the formula."""
-        return _WINDOW_WEIGHT / self._window_letters[passages]
+        return np.asarray(_DOCUMENT_WEIGHT / self._document_letters[documents])
 
     def postings(self, passages: Integers, counts: Floats) -> Postings:
         """The postings of a term that has these counts in these passages, which are in order but may repeat."""
@@ -89,21 +110,26 @@ class QueryLikelihood:
         windows = windows[order]
         firsts = np.concatenate([[True], windows[1:] != windows[:-1]]).nonzero()[0]
         windows = windows[firsts]
-        window_rates = np.add.reduceat(shares[order], firsts) * self.window_factors(windows)
+        window_rates = np.add.reduceat(shares[order], firsts) * self._name_window_factors[windows]
         passage_ratios = window_rates / (collection_rate + document_rates[self.document_of[windows]])
         ratios = np.concatenate([passage_ratios, document_rates[documents] / collection_rate], dtype=np.float32)
         return Postings(np.concatenate([windows, documents + self.passage_count], dtype=np.int32), np.log1p(ratios))
 
-    def scores(self, terms: Sequence[Postings]) -> Scores:
-        """Add up the postings of a query's terms, and score each document from its passages."""
-        totals = np.zeros(self.passage_count + self.document_count, np.float32)
-        for slots, gains in terms:
-            np.add.at(totals, slots, gains)
-        passage_gains, starts = totals[: self.passage_count], self.document_starts
-        if passage_gains.max() < _MAX_SAFE_EXPONENT:  # this is the quicker way
-            log_sums = np.log(np.add.reduceat(np.exp(passage_gains), starts[:-1]))
-        else:
-            log_sums = np.logaddexp.reduceat(passage_gains, starts[:-1])
-        documents = totals[self.passage_count :] + log_sums
-        documents = np.where(documents > self._unmatched_scores, documents, -np.inf)
-        return Scores(documents, lambda document: passage_gains[starts[document] : starts[document + 1]])
+    def passages_of(self, documents: Integers) -> tuple[Integers, Integers]:
+        """The numbers of these documents' passages, and where among them each document's begin."""
+        lengths = self.document_starts[documents + 1] - self.document_starts[documents]
+        firsts = np.cumsum(lengths) - lengths
+        return np.repeat(self.document_starts[documents] - firsts, lengths) + np.arange(lengths.sum()), firsts
+
+    def gains_at(self, postings: Postings, passages: Integers) -> Floats:
+        """A term's gains at these passages, with those of their documents."""
+        if not len(postings.slots):
+            return np.zeros(len(passages), np.float32)
+        slots = np.stack([passages, self.document_of[passages] + self.passage_count]).astype(postings.slots.dtype)
+        entries = np.minimum(postings.slots.searchsorted(slots), len(postings.slots) - 1)
+        return np.asarray((postings.gains[entries] * (postings.slots[entries] == slots)).sum(axis=0))
+
+    def document_scores(self, totals: Totals) -> Floats:
+        """Score each document from its own gains and its passages'. One that has none of the terms gets -inf."""
+        sums = totals.documents + log_sums(totals.passages, self.document_starts[:-1])
+        return np.where(sums > self.log_lengths + _ROUNDING_MARGIN, sums, -np.inf)

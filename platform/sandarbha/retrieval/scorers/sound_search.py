@@ -12,11 +12,11 @@ from sandarbha.retrieval.scorers.query_likelihood import Postings, QueryLikeliho
 from sandarbha.retrieval.scorers.spelling_rules import Reach, readings
 from sandarbha.retrieval.scorers.written_names import PassageKey, written_names
 from sandarbha.text.language_detection import is_english
-from sandarbha.text.phonetic_keys import phonetic_key
+from sandarbha.text.phonetic_keys import VOWELS, phonetic_key
 from sandarbha.text.romanisation import ASCII_SCHEMES, SLP1_ACCENT, Scheme, from_roman, has_diacritics
 
 GOOD_MATCH = 0.3  # a word whose best match weighs more than this is probably in the text
-_WHOLE_MATCH, _POOR_MATCH = 0.7, 0.05  # under these weights, the regions' habits and then slips are tried
+WHOLE_MATCH, _POOR_MATCH = 0.7, 0.05  # under these weights, the regions' habits and then slips are tried
 # The least weight of a match by the regions' habits, of one for a word that may not be a name, and of one with a slip.
 _MIN_LOOSE_FIT, _MIN_UNLIKELY_FIT, _MIN_SLIP_FIT = 0.08, 0.2, 0.01
 _MIN_SHARE_OF_BEST = 0.25  # that a reading's best match must have, to be searched beside the best reading
@@ -26,6 +26,8 @@ _MIN_SLIP_LETTERS, _MAX_ENGLISH_LETTERS = 6, 14
 _MAX_NAMES = 4  # that are listed as spellings, or as suggestions
 _MIN_SUGGESTION_LETTERS, _MIN_SUGGESTION_WEIGHT, _MIN_SUGGESTION_USES = 5, 0.035, 1.5
 _PIECE_LETTERS = 8  # a longer name that is not found is looked for in pieces, which overlap by half
+_MIN_PART_LETTERS, _COMPOUND_PART_WEIGHT = 4, 0.7  # of each of the two words that a name is found as
+_COUNT_POWER = 1.5  # of a match's weight, so that many doubtful matches do not add up to a sure one
 _CACHED_WORDS = 2048
 
 ROMAN_WORD = regex.compile(r"\p{Latin}[\p{Latin}\u0300-\u036f]*")
@@ -83,14 +85,14 @@ class SoundSearch:
         if _looks_english(word) or not _MIN_SUGGESTION_LETTERS <= len(key) <= MAX_WORD_LETTERS:
             return []
         searched = self.find_roman(word, exact, is_name=True)
-        if any(term.readings and term.matches.best_weight >= _WHOLE_MATCH for term in searched):
+        if any(term.readings and term.matches.best_weight >= WHOLE_MATCH for term in searched):
             return []
         near: dict[str, tuple[float, Matches]] = {}
         for reach in [Reach.SLIPS, Reach.REGIONS] if spelling.strictness(len(key)) <= 1 else [Reach.SLIPS]:
             for heard, weight in readings(key, reach, self.index.ranks, lambda: _MIN_SUGGESTION_WEIGHT):
                 if len(heard) >= _MIN_SUGGESTION_LETTERS and heard not in near:
                     matches = self.index.find(heard, exact=False)
-                    whole = self.index.count_uses(heard, matches)[0] if matches.best_weight >= _WHOLE_MATCH else 0
+                    whole = self.index.count_uses(heard, matches)[0] if matches.best_weight >= WHOLE_MATCH else 0
                     near[heard] = (weight * whole if whole >= _MIN_SUGGESTION_USES else 0, matches)
         best = sorted((heard for heard in near if near[heard][0]), key=lambda heard: -near[heard][0])[:_MAX_NAMES]
         names = [written_names(self.index, [(heard, near[heard][1])], passage_key)[0] for heard in best]
@@ -127,7 +129,7 @@ class SoundSearch:
         """The matches of each reading of a key that the text has. The search widens only while they are poor."""
         found: dict[str, Matches] = {}
         best = close = self._add_readings(found, key, exact, min(reach, Reach.EDITIONS), _MIN_SHARE_OF_BEST)
-        if reach >= Reach.REGIONS and best < (_POOR_MATCH if exact else _WHOLE_MATCH):
+        if reach >= Reach.REGIONS and best < (_POOR_MATCH if exact else WHOLE_MATCH):
             floor = _MIN_LOOSE_FIT if reach == Reach.SLIPS else _MIN_UNLIKELY_FIT
             best = self._add_readings(found, key, False, Reach.REGIONS, floor, _MODERN_SPELLING if exact else 1)
         if reach == Reach.SLIPS and best < _POOR_MATCH and len(key) >= _MIN_SLIP_LETTERS:
@@ -137,14 +139,27 @@ class SoundSearch:
             self._add_readings(found, meant, exact, Reach.EDITIONS, 0, prior=best)
         return {heard: matches for heard, matches in found.items() if matches.best_weight > _MIN_SHARE_OF_BEST * best}
 
+    def _term(self, matches: Matches, weight: float, found: Mapping[str, Matches]) -> SoundTerm:
+        counts = matches.weights**_COUNT_POWER
+        return SoundTerm(matches, self._model.postings(self.index.passages(matches), counts), weight, found)
+
+    def _compound_parts(self, key: str, exact: bool) -> list[Matches]:
+        """The matches of the two words that a name is made of, as Plakṣadvīpa is, if the text has both."""
+        if len(heard := spelling.as_heard(key)) > MAX_WORD_LETTERS:
+            return []
+        cuts = [cut for cut in range(_MIN_PART_LETTERS, len(heard) - _MIN_PART_LETTERS + 1) if heard[cut - 1] in VOWELS]
+        pairs = ([self.index.find(part, exact) for part in (heard[:cut], heard[cut:])] for cut in cuts)
+        found = (pair for pair in pairs if min(matches.best_weight for matches in pair) > GOOD_MATCH)
+        return max(found, key=lambda pair: pair[0].best_weight * pair[1].best_weight, default=[])
+
     def _search_by_sound(self, key: str, exact: bool, reach: Reach, weight: float) -> list[SoundTerm]:
-        """One term for a word that is found whole, or else one for each piece of a long name that is found."""
+        """One term for a word that is found whole, or else one for each part or piece of a name that is found."""
         if len(spelling.as_heard(key).removesuffix("s")) <= 1:  # one letter would match everywhere
             return []
         if len(key) <= MAX_WORD_LETTERS and (found := self._find_spellings(key, exact, reach)):
-            matches = merge(list(found.values()))
-            postings = self._model.postings(self.index.passages(matches), matches.weights)
-            return [SoundTerm(matches, postings, weight, found)]
+            return [self._term(merge(list(found.values())), weight, found)]
+        if reach == Reach.SLIPS and (parts := self._compound_parts(key, exact)):
+            return [self._term(matches, weight * _COMPOUND_PART_WEIGHT, {}) for matches in parts]
         if len(key) <= _PIECE_LETTERS or reach < Reach.SLIPS:
             return []
         starts = [*range(0, len(key) - _PIECE_LETTERS, _PIECE_LETTERS // 2), len(key) - _PIECE_LETTERS]

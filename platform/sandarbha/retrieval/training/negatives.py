@@ -14,7 +14,7 @@ from sandarbha.files.arrays import chunks
 from sandarbha.files.digest import digest
 from sandarbha.files.location import Location
 from sandarbha.models.translators.cached import OpenTranslator
-from sandarbha.retrieval.index.search import Index, QueryError
+from sandarbha.retrieval.index.ranker import QueryError, Ranker
 from sandarbha.retrieval.scorers.bm25 import Bm25Index, bm25_terms
 from sandarbha.retrieval.training.pairs import JudgedPairs, Query
 from sandarbha.retrieval.training.recipe import RetrievalRecipe
@@ -36,7 +36,7 @@ def _load_bm25_miner(spans_file: Location, language: str) -> Callable[[_Searches
 
 def _load_index_miner(folder: str, open_translator: OpenTranslator) -> Callable[[_Searches], list[list[str]]]:
     """A function that gives the ids of the best documents for each search."""
-    index = Index(Location.of(folder), None, (), None, open_translator)
+    index = Ranker(Location.of(folder), None, (), None, open_translator)
 
     def best_ids(text: str, top: int) -> list[str]:
         try:
@@ -49,7 +49,7 @@ def _load_index_miner(folder: str, open_translator: OpenTranslator) -> Callable[
 
 def mining_index_digest(folder: str, pairs: JudgedPairs, open_translator: OpenTranslator) -> str:
     """A digest of all that decides an index's rankings. Refuses an index that has none of the data's documents."""
-    index = Index(Location.of(folder), None, (), None, open_translator)
+    index = Ranker(Location.of(folder), None, (), None, open_translator)
     if pairs.numbers.keys().isdisjoint(index.ids):
         raise UserError(f"{Location.of(folder)}: has none of the data's documents. Build it from the same collection.")
     return digest([index.manifest[key] for key in ("inputs", "config", "models", "lexicon")])

@@ -19,7 +19,7 @@ from sandarbha.files.digest import digest
 from sandarbha.files.location import Location
 from sandarbha.models.translators.cached import OpenTranslator
 from sandarbha.retrieval.collection.documents import Document, span_starts
-from sandarbha.retrieval.index.search import Index, QueryError
+from sandarbha.retrieval.index.ranker import QueryError, Ranker
 from sandarbha.retrieval.lexicon.ngrams import count_grams
 from sandarbha.retrieval.training.pairs import JudgedPairs, Query
 from sandarbha.text.english import STOP_WORDS
@@ -41,7 +41,7 @@ _POPULAR_LETTERS = str.maketrans(
 )
 
 
-class Teacher(Index):
+class Teacher(Ranker):
     """An index with a lexicon, seen as a list of spans. Each span is a document of the retriever's training data."""
 
     def __init__(self, folder: str, span_characters: int, open_translator: OpenTranslator) -> None:
@@ -138,7 +138,9 @@ class Teacher(Index):
                 by_text.setdefault(text, query)
         queries = list(by_text.values())
         if not (held_out := min(_HELD_OUT_QUERIES, len(queries) // 10)) or len(documents) < 2:
-            raise UserError(f"{self._folder}: its lexicon knows too little of its text to teach with. Index more text.")
+            raise UserError(
+                f"{self._folder}: its lexicon knows too little of its text to teach with. Ranker more text."
+            )
         for position, query in enumerate(rng.sample(queries, 2 * held_out)):
             query.split = "dev" if position < held_out else "test"
         index_digest = digest([self.manifest[key] for key in ("inputs", "config", "lexicon")])

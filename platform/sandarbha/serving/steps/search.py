@@ -14,7 +14,7 @@ from sandarbha.models.retrievers import RetrieverConventions, load_scoring_model
 from sandarbha.models.translators import open_engine
 from sandarbha.models.translators.engine import Decoding
 from sandarbha.retrieval import Hit, Index, QueryError, Reading, SearchedWord
-from sandarbha.retrieval.index.search import MAX_QUERY_CHARACTERS
+from sandarbha.retrieval.index.ranker import MAX_QUERY_CHARACTERS
 from sandarbha.serving.settings import IndexModel
 from sandarbha.serving.steps.calls import Host, Refusal, wait_for
 from sandarbha.text.languages import get_direction
