@@ -29,6 +29,7 @@ from sandarbha.text.romanisation import has_diacritics, key_in_iast
 
 _WELL_KNOWN_USES = 10  # in training. With fewer, a name is not translated if its sound matches well
 _WELL_KNOWN_SOUND_WEIGHT = 0.35  # such a name is also translated, so its sound counts for less
+_LONE_NAME_TERM_WEIGHT = 0.35  # but in a query that is only that name, its translation does
 _BRIDGE_TERMS, _MIN_BRIDGE_FIT = 3, 0.04  # of the related terms that stand for a word which the lexicon lacks
 _RESCORED_DOCUMENTS, _SUBJECT_WEIGHT = 40, 0.75
 _LENGTH_PENALTY = 0.66  # at 1, a document would score by the mean of its passages' likelihoods, and not their sum
@@ -51,6 +52,14 @@ def _bridge(lexicon: Lexicon, word_stem: str) -> dict[int, float]:
     related = lexicon.related.of_new_stem(word_stem) if lexicon.related else {}
     fits = {term: fit for term, fit in list(related.items())[:_BRIDGE_TERMS] if fit > _MIN_BRIDGE_FIT}
     return {term: fit / sum(fits.values()) ** 0.5 for term, fit in fits.items()}
+
+
+def _by_sound_first(word: QueryWord) -> QueryWord:
+    """Someone who types only a name wants the chapters that have it, and only then those with its epithets."""
+    if not (word.is_name and word.terms and word.sound_fit > GOOD_MATCH):
+        return word
+    sounds = [sound._replace(weight=sound.weight / word.sounds[0].weight) for sound in word.sounds]
+    return word._replace(terms=dict.fromkeys(word.terms, _LONE_NAME_TERM_WEIGHT), sounds=sounds)
 
 
 def _term_weights(words: Sequence[QueryWord]) -> dict[int, float]:
@@ -95,7 +104,8 @@ class LexicalScorer:
             # The first word of an English sentence has a capital whether or not it is a name.
             has_capital = word[0].isupper() and not word.isupper() and not (in_english and query.startswith(word))
             words.append(self._roman_word(word, lexicon, has_capital, in_iast, in_english))
-        return join_names(words, query, self.sounds)
+        words = join_names(words, query, self.sounds)
+        return [_by_sound_first(words[0])] if len(words) == 1 else words
 
     def _roman_word(
         self, word: str, lexicon: Lexicon | None, has_capital: bool, in_iast: bool, in_english: bool
@@ -124,15 +134,17 @@ class LexicalScorer:
                 totals.add(sound.postings, sound.weight)
         if self._psq:
             self._psq.add_to(totals, terms)
+        has_subject = any(word.terms and not word.is_name for word in words)
         documents, starts = self.model.document_scores(totals), self.model.document_starts
-        if self._subjects and terms and len(best := best_first(documents, _RESCORED_DOCUMENTS)):
+        if self._subjects and has_subject and len(best := best_first(documents, _RESCORED_DOCUMENTS)):
             passages, firsts = self.model.passages_of(best)
             gains = totals.passages[passages]
             totals.passages[passages] = rescored = gains + _SUBJECT_WEIGHT * self._subjects.z_scores(terms, passages)
             documents[best] += log_sums(rescored, firsts) - log_sums(gains, firsts)
         if self._weighs_chapters:
             documents -= _LENGTH_PENALTY * self.model.log_lengths
-            documents += _ADJACENT_WEIGHT * np.append(documents, 0)[self._adjacent].max(axis=0, initial=0)
+            beside = np.append(documents, 0)[self._adjacent].max(axis=0)
+            documents += _ADJACENT_WEIGHT * np.maximum(np.minimum(beside, documents), 0)
         return Scores(documents, lambda document: totals.passages[starts[document] : starts[document + 1]])
 
     def related_words(self, word: QueryWord) -> list[str]:
