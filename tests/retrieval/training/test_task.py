@@ -25,13 +25,13 @@ from tests.support import tiny, toy
 
 pytestmark = pytest.mark.usefixtures("shared_ray")
 
-TOPICS, FILLERS = 24, range(100, 130)
+TOPICS, FILLERS = 24, range(72, 120)
 TWO_WORKERS = "training.workers=2"
 
 
 def passages(topic, code):
-    rng = random.Random(topic)
-    lines = [rng.sample(FILLERS, 4), [*rng.sample(FILLERS, 2), 3 * topic, 3 * topic + 1, 3 * topic + 2]]
+    """No two documents share a word. A one-layer model may read just one word of a passage, and would tie them."""
+    lines = [FILLERS[topic::TOPICS], range(3 * topic, 3 * topic + 3)]
     return [toy.sentence(meanings, code) for meanings in lines]
 
 
