@@ -1,18 +1,18 @@
 """The `ask` command."""
 
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from sandarbha.cli.options import TRANSLATOR_HELP, AsJson, HoldVocabulary, Text, warn_unused
+from sandarbha.cli.options import AsJson, HoldVocabulary, warn_unused
+from sandarbha.cli.read import Devanagari, Iast, IndexFolder, Translator
+from sandarbha.cli.verses import plain
 from sandarbha.evaluation.tables import to_json
 
 if TYPE_CHECKING:
     from sandarbha.retrieval import Answer
 
-_CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # in a reply, these could drive the terminal
 _NO_ANSWER = {
     "weak retrieval": "No answer: the search found nothing close enough, so the model was not asked.",
     "not in the verses": "No answer: the model found none in the verses. Try other words, or more --verses.",
@@ -48,14 +48,14 @@ def _lines(answer: "Answer") -> Iterator[str]:
 
 
 def ask(
-    index: Annotated[str, Argument(help="A folder from `index build`.")],
+    index: IndexFolder,
     question: Annotated[str, Argument(help="A question in English.")],
     model: Annotated[str, Option(help="The chat model that answers, as `openai:MODEL@URL` or `openai:URL`.")],
     top: Annotated[int, Option(min=1, help="How many documents the model is shown verses of.")] = 3,
     verses: Annotated[int, Option(min=1, help="How many verses of each document it is shown.")] = 4,
-    iast: Annotated[bool, Option("--iast", help="Show the verses in Latin letters (IAST).")] = False,
-    devanagari: Annotated[bool, Option("--devanagari", help="Show the verses in Devanagari.")] = False,
-    translator: Annotated[Text, Option(help=TRANSLATOR_HELP)] = None,
+    iast: Iast = False,
+    devanagari: Devanagari = False,
+    translator: Translator = None,
     hold_vocabulary: HoldVocabulary = False,
     as_json: AsJson = False,
 ) -> None:
@@ -68,4 +68,4 @@ def ask(
     warn_unused("beside --iast", devanagari=devanagari and iast)
     searcher = workflows.open_index(index, translator=translator, hold_vocabulary=hold_vocabulary)
     answer = workflows.ask(searcher, question, model, top=top, verses=verses, iast=iast, devanagari=devanagari)
-    print(to_json(answer) if as_json else "\n".join(_CONTROL_CHARACTER.sub(" ", line) for line in _lines(answer)))
+    print(to_json(answer) if as_json else "\n".join(map(plain, _lines(answer))))

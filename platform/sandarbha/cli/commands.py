@@ -6,19 +6,8 @@ from typing import Annotated
 from typer import Argument, Exit, Option, Typer, echo
 
 from sandarbha import DEFAULT_ENCODER, __version__
-from sandarbha.cli import (
-    ask,
-    chain,
-    corpus,
-    data,
-    evaluate,
-    evaluate_legal,
-    legal,
-    retrieval,
-    serve,
-    training,
-    translate,
-)
+from sandarbha.cli import chain, corpus, data, evaluate, evaluate_legal, legal, retrieval, serve, training, translate
+from sandarbha.cli.ask import ask
 from sandarbha.cli.options import Engine, ForceOcr, Model, Text
 from sandarbha.cli.read import read
 
@@ -27,9 +16,9 @@ evaluate.app.command()(evaluate_legal.roles)
 evaluate.app.command()(evaluate_legal.summaries)
 for group in (corpus.app, retrieval.lexicon_app, retrieval.index_app, legal.app, evaluate.app, data.app):
     app.add_typer(group)
-for command in (training.train, training.tune, chain.chain, translate.translate, retrieval.search, read, serve.serve):
+_COMMANDS = (training.train, training.tune, chain.chain, translate.translate, retrieval.search, read, ask, serve.serve)
+for command in _COMMANDS:
     app.command()(command)
-app.command()(ask.ask)
 
 
 def _show_version(requested: bool) -> None:

@@ -20,13 +20,14 @@ _GAP = "  "  # between the columns of a gloss
 _CONTEXT_OFFERED = 3
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
+    """Blank a text's control characters."""
     return _CONTROL_CHARACTER.sub(" ", text)
 
 
 def _marked(text: str, marks: Sequence[tuple[int, int]]) -> str:
     """Blank a text's control characters, and highlight its marked spans: in colour on a terminal, else with `**`."""
-    text = _plain(text)
+    text = plain(text)
     for start, end in reversed(marks):
         word = style(text[start:end], fg="yellow", bold=True) if sys.stdout.isatty() else f"**{text[start:end]}**"
         text = text[:start] + word + text[end:]
@@ -54,7 +55,7 @@ def _matched(verse: "Verse") -> str:
         word = "-".join(part.text for part in parts) or verse.text[match.start : match.end]
         if word.casefold() != match.word.casefold():
             written.setdefault(match.word, {})[word] = None
-    return _plain("; ".join(f"{query_word} = {', '.join(words)}" for query_word, words in written.items()))
+    return plain("; ".join(f"{query_word} = {', '.join(words)}" for query_word, words in written.items()))
 
 
 def _gloss_lines(verse: "Verse") -> Iterator[str]:
@@ -62,7 +63,7 @@ def _gloss_lines(verse: "Verse") -> Iterator[str]:
     rows = [["", ""]]
     for gloss in verse.glosses:
         for count, part in enumerate(gloss.parts, 1):
-            cells = part.text + "-" * (count < len(gloss.parts)), _plain(part.english) or "?"
+            cells = part.text + "-" * (count < len(gloss.parts)), plain(part.english) or "?"
             width = max(map(len, cells))
             if rows[-1][0] and len(rows[-1][0]) + width > _columns():
                 rows.append(["", ""])
@@ -73,7 +74,7 @@ def _gloss_lines(verse: "Verse") -> Iterator[str]:
 
 
 def _print_verse(verse: "Verse", is_focus: bool = False) -> None:
-    print(f"{' > ' if is_focus else '   '}[{_plain(verse.locator)}] {_marked(verse.text, verse.marks)}")
+    print(f"{' > ' if is_focus else '   '}[{plain(verse.locator)}] {_marked(verse.text, verse.marks)}")
     if verse.translation:
         note = " (machine-translated)" if verse.machine_translated else ""
         print(_labelled("English", _marked(verse.translation, verse.translation_marks) + note))
@@ -84,7 +85,7 @@ def _print_verse(verse: "Verse", is_focus: bool = False) -> None:
 
 
 def _read_command(index: str, reference: str) -> str:
-    return _plain(f"sandarbha read {shlex.quote(index)} {shlex.quote(reference)}")
+    return plain(f"sandarbha read {shlex.quote(index)} {shlex.quote(reference)}")
 
 
 def word_notes(words: Sequence["SearchedWord"]) -> Iterator[str]:
@@ -93,23 +94,23 @@ def word_notes(words: Sequence["SearchedWord"]) -> Iterator[str]:
         others = [other for other in (*word.spellings, *word.related) if other.casefold() != word.word.casefold()]
         offer = f" Did you mean {' or '.join(word.suggestions)}?" if word.suggestions else ""
         if not word.found:
-            yield _plain(f"{word.word}: not found.{offer}")
+            yield plain(f"{word.word}: not found.{offer}")
         elif others:
-            yield _plain(f"{word.word}: searched as {', '.join(others)}.{offer}")
+            yield plain(f"{word.word}: searched as {', '.join(others)}.{offer}")
         elif offer:
-            yield _plain(f"{word.word}:{offer}")
+            yield plain(f"{word.word}:{offer}")
 
 
 def print_hits(hits: Sequence["Hit"], first_rank: int, index: str, notes: Sequence[str]) -> None:
     """Print hits, and then the notes and how to read on, since a terminal is left showing the end."""
     for rank, hit in enumerate(hits, first_rank):
         score = f"  (score {hit.score:.2f}{', weak' if hit.weak else ''})" if hit.score or hit.weak else ""
-        print(_plain(f"{rank}. {hit.id}  {hit.title}".strip()) + score)
+        print(plain(f"{rank}. {hit.id}  {hit.title}".strip()) + score)
         if hit.unmatched:
-            print(_plain(f"   Not matched: {', '.join(hit.unmatched)}"))
+            print(plain(f"   Not matched: {', '.join(hit.unmatched)}"))
         for verse in hit.verses:
             _print_verse(verse)
-        print(f"   {_plain(hit.note)}\n" if hit.note else "")
+        print(f"   {plain(hit.note)}\n" if hit.note else "")
     if not hits:
         print("No more documents match." if first_rank > 1 else "No document matches.")
     elif first_rank == 1 and hits[0].weak:
@@ -124,18 +125,18 @@ def print_hits(hits: Sequence["Hit"], first_rank: int, index: str, notes: Sequen
 
 def print_reading(reading: "Reading", index: str, notes: Sequence[str]) -> None:
     """Print verses, and then how to cite them and to read on. An arrow marks those that were asked for."""
-    print(_plain(f"{reading.id}  {reading.title}".strip()), end="\n\n")
+    print(plain(f"{reading.id}  {reading.title}".strip()), end="\n\n")
     focus = set(reading.focus)
     asked = [verse for verse in reading.verses if verse.position in focus]
     for verse in reading.verses:
         _print_verse(verse, verse.position in focus and len(asked) < len(reading.verses))
         if verse.glosses or verse.translation or verse is reading.verses[-1]:
             print()
-    for note in filter(None, (_plain(reading.note), *notes)):
+    for note in filter(None, (plain(reading.note), *notes)):
         print(note)
     if asked:
         citations = dict.fromkeys(verse.citation for verse in (asked[0], asked[-1]))
-        print(f"Cite as: {_plain(' to '.join(citations))}")
+        print(f"Cite as: {plain(' to '.join(citations))}")
     whole = reading.id if len(reading.verses) < reading.length else None
     for label, reference in (("Whole chapter", whole), ("Previous", reading.previous), ("Next", reading.next)):
         if reference:

@@ -32,6 +32,7 @@ def reply(*claims):
         (reply(GOOD, {"verses": [], "text": "No source."}, {"text": "None."}, "Bare.", None), SHOWN, 4),
         (reply(GOOD, {"verses": ["4.8.1"], "text": "Near."}, {"verses": ["4.8.12", "9.9"], "text": "Half."}), SHOWN, 2),
         (reply(GOOD | {"text": "He wept [4.8.13]."}, GOOD | {"text": "He wept, as 4.8.13 says."}), [], 2),
+        (reply(GOOD, GOOD | {"text": "He wept and " * 20}), SHOWN, 1),
         (reply(GOOD | {"text": "4.8.12"}, GOOD | {"text": ["He wept."]}), [], 2),
         (reply(GOOD | {"text": "He [the boy] wept [4.8.12]."}), [("He [the boy] wept.", ["4.8.12"])], 0),
         ('{"claims": [{"text": "He wept." "verses": [4.8.12]}]}', [], 1),

@@ -15,6 +15,7 @@ from sandarbha.text.english import split_words, stems
 from sandarbha.text.sentences import split_sentences
 
 MAX_CLAIMS, _MAX_CITATIONS = 4, 3  # that are asked for: in an answer, and in a claim
+_MAX_CLAIM_CHARACTERS = 240  # in the schema. Without it, a small model may loop in its first claim until it is cut off
 
 _JSON_START = regex.compile(r'\{\s*"|\[\s*\{')
 _BRACKETED = regex.compile(r"\s*\[([^\[\]]*)\]")
@@ -47,7 +48,7 @@ def reply_schema(evidence: Sequence[Evidence]) -> dict[str, Any]:
 
     locator = {"type": "string", "enum": list(dict.fromkeys(verse.locator for verse in evidence))}
     verses = {"type": "array", "items": locator, "minItems": 1, "maxItems": _MAX_CITATIONS}
-    claim = closed(verses=verses, text={"type": "string"})
+    claim = closed(verses=verses, text={"type": "string", "maxLength": _MAX_CLAIM_CHARACTERS})
     return closed(claims={"type": "array", "items": claim, "maxItems": MAX_CLAIMS})
 
 
@@ -64,7 +65,9 @@ def _json_drafts(text: str) -> list[_Draft] | None:
         fields = entry if isinstance(entry, dict) else {"text": entry}
         statement, verses = fields.get("text"), fields.get("verses") or []
         citations = list(map(str, verses if isinstance(verses, list) else [verses]))
-        drafts.append(_Draft(statement if isinstance(statement, str) else "", citations))
+        # A server ends a string at its limit, even in the middle of a word.
+        is_whole = isinstance(statement, str) and len(statement) != _MAX_CLAIM_CHARACTERS
+        drafts.append(_Draft(str(statement) if is_whole else "", citations))
     return drafts
 
 
