@@ -10,6 +10,7 @@ from sandarbha.cli.verses import print_hits, word_notes
 from sandarbha.errors import UserError
 from sandarbha.files.location import Location
 from sandarbha.retrieval import Hit, Index, IndexSettings, SearchedWord
+from sandarbha.retrieval.index import highlighting
 from sandarbha.workflows import build_index, open_index
 from tests.retrieval.helpers import FABLES, index_texts
 
@@ -34,6 +35,13 @@ def test_each_match_names_the_query_word_that_it_answers(fables):
     assert verse.marks == [(match.start, match.end) for match in verse.matches] and verse.glosses == []
     assert answers(index.search("मूषकः")[0].verses[0]) == [("मूषकः", "mūṣakaḥ")]
     assert index.read(verse.locator, context=0, query="Did Hiranyaka cut the net?", iast=True).verses == [verse]
+
+
+def test_marks_do_not_depend_on_the_size_of_batches(fables, monkeypatch):
+    index, query = open_index(fables), "the lion, the net and the water"
+    at_once = index.search(query)
+    monkeypatch.setattr(highlighting, "_BATCH_CELLS", 1)
+    assert index.search(query) == at_once and sum(len(verse.marks) for hit in at_once for verse in hit.verses) > 3
 
 
 def test_words_keep_their_places_beside_numbers_and_joined_letters(lexicon, tmp_path):

@@ -9,6 +9,7 @@ from itertools import accumulate
 import numpy as np
 import regex
 
+from sandarbha.files.arrays import Floats, chunks
 from sandarbha.retrieval.collection.verses import Passage
 from sandarbha.retrieval.index.results import Mark, WordMatch
 from sandarbha.retrieval.lexicon.table import Lexicon
@@ -26,6 +27,7 @@ _MAX_WEIGHT_RATIO = 5  # a sound is marked unless the best match in the collecti
 _MIN_COUNT, _MIN_SHARE_OF_BEST = 0.03, 0.5
 _MIN_NAME_WEIGHT = 0.05  # a poorer match, such as one with a typo, is not glossed as the name that was asked for
 _KEY_SEPARATOR = " \n "  # no gram crosses it, so that many keys are looked up as one
+_BATCH_CELLS = 1 << 21  # terms times letters. It bounds the memory that a long query takes
 
 
 def written_words(text: str) -> list[Mark]:
@@ -73,6 +75,18 @@ def _sound_offsets(matches: names.Matches, start: int, end: int) -> Iterator[int
     for match in range(*matches.starts.searchsorted(np.array([start, end], matches.starts.dtype))):
         if matches.weights[match] >= matches.best_weight / _MAX_WEIGHT_RATIO:
             yield int(matches.starts[match]) - start
+
+
+def _counts_by_word(lexicon: Lexicon, terms: list[int], keys: list[str], ends: list[list[int]]) -> Iterator[Floats]:
+    """For each key, the terms' expected counts: a row for each term, and a column for each written word."""
+    batch_size = max(_BATCH_CELLS // (len(terms) * (max(map(len, keys)) + len(_KEY_SEPARATOR))), 1)
+    for batch_keys, batch_ends in zip(chunks(keys, batch_size), chunks(ends, batch_size), strict=True):
+        by_letter = lexicon.counts_by_letter(terms, _KEY_SEPARATOR.join(batch_keys))
+        totals, start = np.hstack([np.zeros((len(terms), 1)), by_letter.cumsum(axis=1)]), 0
+        for key, word_ends in zip(batch_keys, batch_ends, strict=True):
+            at_ends = totals[:, [start + min(end, len(key)) for end in (0, *word_ends)]]
+            yield at_ends[:, 1:] - at_ends[:, :-1]
+            start += len(key) + len(_KEY_SEPARATOR)
 
 
 class Highlighter:
@@ -127,16 +141,12 @@ class Highlighter:
         weights = np.array([[word.terms.get(term, 0) for term in terms] for word in words])
         # A word's best term counts in full. A word whose term another has already weighs nothing, and is not marked.
         weights /= np.maximum(weights.max(axis=1, keepdims=True), np.finfo(float).tiny)
-        by_letter = weights @ lexicon.counts_by_letter(terms, _KEY_SEPARATOR.join(keys))
-        totals, start = np.hstack([np.zeros((len(words), 1)), by_letter.cumsum(axis=1)]), 0
-        for marked, key, word_ends in zip(passages, keys, ends, strict=True):
-            at_ends = totals[:, [start + min(end, len(key)) for end in (0, *word_ends)]]
-            by_word = at_ends[:, 1:] - at_ends[:, :-1]
+        for marked, counts in zip(passages, _counts_by_word(lexicon, terms, keys, ends), strict=True):
+            by_word = weights @ counts
             minimums = np.maximum(_MIN_COUNT, _MIN_SHARE_OF_BEST * by_word.max(axis=1, keepdims=True, initial=0))
             rows, columns = (indices.tolist() for indices in (by_word >= minimums).nonzero())
             marked.answers.update((column, words[row].text) for row, column in zip(rows, columns, strict=True))
             marked.term_count += len(set(rows))
-            start += len(key) + len(_KEY_SEPARATOR)
 
     def matches(self, marked: MarkedPassage, text: str) -> list[WordMatch]:
         """The matches of a marked passage, whose `text` may be in another script."""
