@@ -109,6 +109,23 @@ def test_files_are_opened_by_name_but_their_words_are_still_searched(fables):
         index.read("and")
 
 
+def test_a_word_and_a_year_are_searched_for_though_a_document_has_that_name(tmp_path):
+    texts = {"budget": "The budget rose.", "news": "A budget was passed in 2019.", "1.2": "Rain fell."}
+    index = index_texts(tmp_path, texts, language="en")
+    assert [hit.id for hit in index.search("budget 2019")] == ["news", "budget"]
+    with pytest.raises(QueryError, match="no passage 7"):
+        index.search("1.2.7")
+
+
+def test_locators_open_their_verses_whatever_a_table_has_for_ids(tmp_path):
+    rows = ({"id": name, "text": chapter(1, 2, text=f"Of {name}")} for name in ("a.pdf", "a.docx", "a  b", "a?b=1"))
+    (tmp_path / "texts.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    build_index(tmp_path / "texts.jsonl", tmp_path / "index", IndexSettings(language="en"))
+    index = open_index(tmp_path / "index")
+    for verse in (verse for name in index.ids for verse in index.read(name).verses):
+        assert index.read(verse.locator, context=0).verses == [verse]
+
+
 def test_works_with_the_same_numbers_are_told_apart_by_name(lexicon, tmp_path):
     texts = {
         name: "\n".join(f"kākaḥ jalam apaśyat // {work}_{part}.01 //" for part in ("01.02", "01.10"))

@@ -44,6 +44,7 @@ _POSITIONS = regex.compile(r"(.+?) ?@(\d{1,9})(?:[-–](\d{1,9}))?")
 _RANGE = regex.compile(r"(.*\d) ?(?:[-–—]|\bto\b) ?(\d{1,9}(?:[.:]\d{1,9})*)")
 _VERSE_NUMBERS = regex.compile(r"(\d{1,9})(?:[-–](\d{1,9}))?\D*$")
 _AFTER_ID = regex.compile(r"(.+)[. ](\d{1,9})")
+_LOCATOR = regex.compile(r"(.+)[. @]\d{1,9}(?:-\d{1,9})?")
 _NUMBERS_ALONE = regex.compile(rf"(?:\p{{L}}{{1,{_MAX_ABBREVIATION_LETTERS}}}[ _.]*)?\d+(?:[-–.:, ]+\d+)+")
 
 
@@ -207,7 +208,9 @@ class Contents:
         """The place that a reference names. If `strict`, its words must be the collection's, or an abbreviation."""
         if (document := self._numbers_by_id.get(reference)) is not None:
             return Place(document, [])
-        reference = _FILE_SUFFIX.sub("", " ".join(reference.split()))
+        # A locator has its id as it is, and a table's ids may end in .pdf or have two spaces.
+        if not ((locator := _LOCATOR.fullmatch(reference)) and locator[1] in self._numbers_by_id):
+            reference = _FILE_SUFFIX.sub("", " ".join(reference.split()))
         if not _TOKEN.search(reference) or len(reference) > _MAX_REFERENCE_CHARACTERS:
             raise NoSuchPlace(f"That is not a reference. {self._describe('')}")
         if by_position := _POSITIONS.fullmatch(reference):
@@ -227,7 +230,8 @@ class Contents:
     def find_in_query(self, query: str, has_number_terms: bool) -> Place | None:
         """The place that a query names, if it is only a reference. One word or one number alone never is.
 
-        A reference to nothing is refused, unless the index `has_number_terms`, which the query may be meant for.
+        A reference to nothing is refused. But an index that `has_number_terms` may be searched for `budget 2019`, so it
+        refuses only bare numbers that name one of its documents and none of its verses.
         """
         tokens = _TOKEN.findall(query)
         if not (1 < len(tokens) <= _MAX_QUERY_TOKENS and any(map(str.isdecimal, tokens))):
@@ -235,7 +239,8 @@ class Contents:
         try:
             return self.find(query, strict=True)
         except NoSuchPlace as error:
-            if isinstance(error, NoSuchVerse) or (looks_like_reference(query) and not has_number_terms):
+            signs = isinstance(error, NoSuchVerse), looks_like_reference(query)
+            if all(signs) if has_number_terms else any(signs):
                 raise
             return None
 
