@@ -7,14 +7,13 @@ import numpy as np
 import regex
 
 from sandarbha.files.arrays import Floats, Integers
-from sandarbha.retrieval.lexicon.ngrams import GRAM_LENGTHS, look_up_grams
+from sandarbha.retrieval.lexicon.ngrams import gram_lengths, look_up_grams
 from sandarbha.retrieval.lexicon.table import Lexicon
 from sandarbha.text.english import stem
 from sandarbha.text.romanisation import key_in_iast
 
 _MIN_COUNT = 0.1  # the expected count in a translation that a term needs, to be a gloss
 _MIN_RATE = 0.003  # weaker entries, which are most of a lexicon, are left out
-_NAME_CAPITALISED_SHARE = 0.5  # a term is a name if more than this share of its uses in training had a capital
 # A name's count is multiplied by the first if the letters sound like it. Otherwise they may be its bearer's epithet,
 # but more often they only stood near it in the training text.
 _ALIKE_NAME_WEIGHT, _OTHER_NAME_WEIGHT = 1.5, 0.4
@@ -54,7 +53,7 @@ class Meanings:
         order = grams.argsort()
         self._terms, self._rates = terms[order], rates[order]
         self._starts = np.append(0, np.bincount(grams, minlength=len(lexicon.grams)).cumsum())
-        self._are_names = np.array(lexicon.capitalised) > _NAME_CAPITALISED_SHARE * np.array(lexicon.uses)
+        self._are_names = np.array([lexicon.has_capital(term) for term in range(len(self._words))])
 
     def english(self, term: int) -> str:
         """A term as a word. A name has a capital."""
@@ -69,14 +68,13 @@ class Meanings:
         """
         lengths = np.array([len(key) for key in keys])
         width, term_count = lengths.max() + 1, len(self._words)
+        # Each gram counts for the prefixes that reach its last letter. Keys are padded as `ngrams` describes.
         grams, middles = look_up_grams(keys, self._lexicon.grams)
         offsets = np.append(0, (lengths + len("  \n")).cumsum())
         rows = np.repeat(np.arange(len(keys)), np.diff(offsets))[middles]
-        # A gram is six bits a letter, so its size tells its length.
-        limits = np.array([64**length for length in GRAM_LENGTHS], np.uint64)
-        gram_lengths = np.array(GRAM_LENGTHS)[limits.searchsorted(self._lexicon.grams[grams])]
-        ends = np.minimum(middles - offsets[rows] + (gram_lengths - 1) // 2, lengths[rows])
+        ends = np.minimum(middles - offsets[rows] + (gram_lengths(self._lexicon.grams[grams]) - 1) // 2, lengths[rows])
 
+        # Sum the grams' rates for each pair of a key and a term, by prefix. A pair that can never do is dropped first.
         sizes = self._starts[grams + 1] - self._starts[grams]
         entries = np.repeat(self._starts[grams] - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum())
         pairs, pair_of_entry = np.unique(
@@ -92,6 +90,7 @@ class Meanings:
             is_alike = _opens_with(keys[rows[pair]], self._words[terms[pair]])
             counts[pair] *= _ALIKE_NAME_WEIGHT if is_alike else _OTHER_NAME_WEIGHT
 
+        # Keep the best term of each prefix.
         pair_numbers, columns = (counts >= _MIN_COUNT).nonzero()
         cells, values = rows[pair_numbers] * width + columns, counts[pair_numbers, columns]
         best_terms, best_counts = np.zeros(len(keys) * width, int), np.zeros(len(keys) * width)

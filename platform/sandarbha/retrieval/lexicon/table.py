@@ -21,6 +21,7 @@ from sandarbha.retrieval.versions import Manifest
 LEXICON_KIND, LEXICON_FORMAT = "lexicon", 2
 TERMS_FILE, RELATED_FOLDER, VECTORS_FOLDER = "terms.parquet", "related", "vectors"
 _NAME_CAPITALISED_SHARE = 0.3  # a term is a name if more than this share of its uses in training had a capital
+_USUAL_CAPITAL_SHARE = 0.5  # and is written with a capital if more than this share had one
 
 
 class Lexicon:
@@ -45,6 +46,10 @@ class Lexicon:
     def is_name(self, term: int) -> bool:
         """Whether a term is a proper name, going by its capitals in training."""
         return self.capitalised[term] > _NAME_CAPITALISED_SHARE * self.uses[term]
+
+    def has_capital(self, term: int) -> bool:
+        """Whether a term is usually written with a capital. Fewer are than `is_name` takes for names."""
+        return self.capitalised[term] > _USUAL_CAPITAL_SHARE * self.uses[term]
 
     def rate_matrix(self) -> SparseMatrix:
         """All the rates, with a row for each gram and a column for each term."""

@@ -30,8 +30,7 @@ _MIN_TERMS, _MAX_TERMS = 3, 8  # of the lexicon, in a pseudo-query
 _CANDIDATE_TERMS = 60  # a span's most telling ones, from which those are drawn
 _STOP_WORDS_ADDED = 2  # so that the retriever learns to ignore them
 _SOUNDED_SHARE = 0.5  # of pseudo-queries, which also get a word of the span in Latin letters, as a name would be typed
-_NAME_CAPITALISED_SHARE = 0.5  # a term is written with a capital if more of its uses in training had one
-_HELD_OUT_QUERIES = 1000  # the most for dev, and for test
+_HELD_OUT_ONE_IN, _MAX_HELD_OUT_QUERIES = 10, 1000  # for dev, and as many for test
 _CHUNK_SPANS = 256  # bounds the memory of their expected counts
 _UNMATCHED_GAP = 1.0  # how far a document that does not match is put below the worst that does
 
@@ -96,10 +95,8 @@ class Teacher(Ranker):
         """Each term as a query would have it: its commonest word, with a capital if it is a name."""
         if not self._lexicon.words:
             raise UserError(f"{self._folder}: its lexicon has only stems. Train it again, and rebuild the index.")
-        terms = zip(self._lexicon.words, self._lexicon.capitalised, self._lexicon.uses, strict=True)
-        return [
-            word.capitalize() if capitals > _NAME_CAPITALISED_SHARE * uses else word for word, capitals, uses in terms
-        ]
+        words = enumerate(self._lexicon.words)
+        return [word.capitalize() if self._lexicon.has_capital(term) else word for term, word in words]
 
     def _sounded_words(self, texts: Sequence[str]) -> Iterator[dict[str, float]]:
         """For each span, its words in popular spelling, each weighted by how much of its use is in that document."""
@@ -137,10 +134,8 @@ class Teacher(Ranker):
                 )
                 by_text.setdefault(text, query)
         queries = list(by_text.values())
-        if not (held_out := min(_HELD_OUT_QUERIES, len(queries) // 10)) or len(documents) < 2:
-            raise UserError(
-                f"{self._folder}: its lexicon knows too little of its text to teach with. Ranker more text."
-            )
+        if not (held_out := min(_MAX_HELD_OUT_QUERIES, len(queries) // _HELD_OUT_ONE_IN)) or len(documents) < 2:
+            raise UserError(f"{self._folder}: its lexicon knows too little of its text to teach with. Index more text.")
         for position, query in enumerate(rng.sample(queries, 2 * held_out)):
             query.split = "dev" if position < held_out else "test"
         index_digest = digest([self.manifest[key] for key in ("inputs", "config", "lexicon")])
