@@ -17,6 +17,13 @@ _SPARE_VERSES = 2  # how many more verses of a hit are examined than are shown
 Selection = Sequence[tuple[int, Sequence[int]]]  # documents by their numbers, each with positions of its passages
 
 
+def positions_around(focus: Sequence[int], context: int | None, length: int) -> range:
+    """The positions of `focus` and of `context` more on each side. If either is lacking, all of a document's."""
+    if not focus or context is None:
+        return range(length)
+    return range(max(focus[0] - context, 0), min(focus[-1] + context + 1, length))
+
+
 @dataclass(frozen=True)
 class Presenter:
     """Makes verses for one search or reading. Each step takes all the passages at once, which is quicker."""
@@ -54,9 +61,7 @@ class Presenter:
         """Up to `limit` verses: a place with `context` more on each side, or else its whole document."""
         document, focus, note = place
         length = int(self.store.starts[document + 1] - self.store.starts[document])
-        positions = range(length)
-        if focus and context is not None:
-            positions = positions[max(focus[0] - context, 0) : focus[-1] + context + 1]
+        positions = positions_around(focus, context, length)
         if focus and limit is not None:  # the verses that were asked for stay in the middle of those that are kept
             first = focus[0] - positions[0] - max(limit - len(focus), 0) // 2
             positions = positions[max(min(first, len(positions) - limit), 0) :]

@@ -41,6 +41,12 @@ class QueryError(UserError):
     """The index is sound, but this query cannot be answered."""
 
 
+def check_length(query: str) -> None:
+    """Refuse a query that is too long."""
+    if len(query) > MAX_QUERY_CHARACTERS:
+        raise QueryError(f"The query is over the limit of {MAX_QUERY_CHARACTERS:,} characters.")
+
+
 class Ranker:
     """Ranks an index's documents. Models load at the first query that needs them.
 
@@ -194,8 +200,7 @@ class Ranker:
 
     def _score(self, query: str, translation: str | None) -> tuple[Scores, list[QueryWord] | None]:
         """Run the scorers, fuse them and rerank. Also returns the query's words, if a lexical scorer made them."""
-        if len(query) > MAX_QUERY_CHARACTERS:
-            raise QueryError(f"The query is over the limit of {MAX_QUERY_CHARACTERS:,} characters.")
+        check_length(query)
         if not split_words(query):
             raise QueryError("The query is empty. Give a question, a name or a line of the text.")
         if translation and self._route != "query":

@@ -9,7 +9,7 @@ import numpy as np
 from sandarbha.retrieval.index.evidence import Judge
 from sandarbha.retrieval.index.highlighting import Highlighter
 from sandarbha.retrieval.index.library import Library
-from sandarbha.retrieval.index.ranker import MAX_QUERY_CHARACTERS, QueryError, Ranker
+from sandarbha.retrieval.index.ranker import QueryError, Ranker, check_length
 from sandarbha.retrieval.index.references import NoSuchPlace, Place, book_of, looks_like_reference
 from sandarbha.retrieval.index.results import Hit, Reading, SearchedWord
 from sandarbha.retrieval.scorers.fusion import best_first
@@ -109,8 +109,7 @@ class Index(Ranker):
         """
         if context is not None and context < 0:
             raise QueryError(f"The context is {context}. Give 0 or more.")
-        if query and len(query) > MAX_QUERY_CHARACTERS:
-            raise QueryError(f"The query is over the limit of {MAX_QUERY_CHARACTERS:,} characters.")
+        check_length(query or "")
         with _as_query_error():
             place = self._contents.find(reference)
         highlighter = None
@@ -137,12 +136,13 @@ class Index(Ranker):
         """How each word of a query is searched for, leaving out stop words. A reference has none."""
         if self._place_in(query):
             return []
+        check_length(query)
         words = self._lexical.words(query, translate=True)
-        return [self._explain_word(word, query, len(words) <= _MAX_WORDS_TO_SUGGEST) for word in words]
+        return [self._explain_word(word, len(words) <= _MAX_WORDS_TO_SUGGEST) for word in words]
 
-    def _explain_word(self, word: QueryWord, query: str, suggest: bool) -> SearchedWord:
-        spellings = self._lexical.sounds.spellings(word.sounds, self._passage_key)
+    def _explain_word(self, word: QueryWord, suggest: bool) -> SearchedWord:
         sounds, found = self._lexical.sounds, bool(word.terms or word.sounds)
+        spellings = sounds.spellings(word.sounds, self._passage_key)
         suggestions = sounds.suggestions(word.text, self._passage_key) if suggest and not word.terms else []
         return SearchedWord(word.text, found, spellings, self._lexical.related_words(word), suggestions)
 

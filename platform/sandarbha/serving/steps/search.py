@@ -14,7 +14,7 @@ from sandarbha.models.retrievers import RetrieverConventions, load_scoring_model
 from sandarbha.models.translators import open_engine
 from sandarbha.models.translators.engine import Decoding
 from sandarbha.retrieval import Hit, Index, QueryError, Reading, SearchedWord
-from sandarbha.retrieval.index.ranker import MAX_QUERY_CHARACTERS
+from sandarbha.retrieval.index.presenting import positions_around
 from sandarbha.serving.settings import IndexModel
 from sandarbha.serving.steps.calls import Host, Refusal, wait_for
 from sandarbha.text.languages import get_direction
@@ -71,7 +71,7 @@ class Found(NamedTuple):
     problem: str = ""
 
 
-class Answer(NamedTuple):
+class IndexResult(NamedTuple):
     """What the index gives for any call, with the names of the index and its models, and its note on glosses."""
 
     result: Any
@@ -89,7 +89,7 @@ class IndexStep:
         self._names = [f"{Location.of(settings.model).name}@{self._index.manifest['version'][-8:]}", *model_names]
         self._max_verses = max_verses
 
-    async def answer(self, task: Literal["search", "read", "books"], options: dict[str, Any]) -> Answer:
+    async def answer(self, task: Literal["search", "read", "books"], options: dict[str, Any]) -> IndexResult:
         """Do one of the index's tasks. `options` are the arguments of `Index.search` or `Index.read`."""
         tasks: dict[str, Callable[..., object]] = {
             "search": self._search,
@@ -97,17 +97,17 @@ class IndexStep:
             "books": lambda: self._index.books,
         }
         result = await self._host.in_thread(partial(tasks[task], **options))
-        return Answer(result, self._names, self._index.gloss_note if options.get("glosses") else "")
+        return IndexResult(result, self._names, self._index.gloss_note if options.get("glosses") else "")
 
     def _search(self, query: str, **options: Any) -> Found:
-        if len(query) <= MAX_QUERY_CHARACTERS and self._index.is_reference(query):
+        if self._index.is_reference(query):
             if len(self._index.read(query, limit=1, translate=False).focus) > self._max_verses:
                 raise Refusal(413, f"That passage is over the limit of {self._max_verses:,} verses. Give fewer.")
             return Found(self._index.search(query, **options), [], is_reference=True)
         try:
             return Found(self._index.search(query, **options), self._index.explain(query))
         except QueryError as error:
-            words = self._index.explain(query) if len(query) <= MAX_QUERY_CHARACTERS else []
+            words = self._index.explain(query)
             if not words or any(word.found for word in words):  # then the words are not what went wrong
                 raise
             return Found([], words, problem=str(error))
@@ -115,10 +115,7 @@ class IndexStep:
     def _read(self, reference: str, context: int, **options: Any) -> tuple[Reading, bool]:
         """Return a passage, and whether the limit has cut it."""
         reading = self._index.read(reference, context=context, limit=self._max_verses, **options)
-        asked = range(reading.length)
-        if reading.focus:
-            asked = asked[max(reading.focus[0] - context, 0) : reading.focus[-1] + context + 1]
-        return reading, len(asked) > len(reading.verses)
+        return reading, len(positions_around(reading.focus, context, reading.length)) > len(reading.verses)
 
 
 class ScoringStep:

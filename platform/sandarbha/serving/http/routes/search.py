@@ -8,7 +8,7 @@ from fastapi.responses import JSONResponse
 from sandarbha.serving.http import schemas
 from sandarbha.serving.http.bodies import Schema, body_docs, read_fields, url_docs, validate
 from sandarbha.serving.http.routes import Routes, bearer_key, join_names
-from sandarbha.serving.steps.search import Answer
+from sandarbha.serving.steps.search import IndexResult
 
 
 class SearchRoutes(Routes):
@@ -33,7 +33,7 @@ class SearchRoutes(Routes):
         options = body.model_dump()
         options["query"] = options.pop("q")
         options["translate"] = self.plan.translates_verses and body.translate
-        answer: Answer = await self.ask("index", task, options)
+        answer: IndexResult = await self.ask("index", task, options)
         warnings = ["`devanagari` has no effect beside `iast`."] if body.iast and body.devanagari else []
         if body.translate and not self.plan.translates_verses:
             warnings.append("`translate` has no effect, since the index has no translator into English.")
@@ -71,5 +71,5 @@ class SearchRoutes(Routes):
     async def books(self, request: Request) -> schemas.BooksReply:
         """List the books that /search can keep to. A book is a document's id less its last number, or its folder."""
         self.access.check_key(bearer_key(request))
-        answer: Answer = await self.ask("index", "books", {})
+        answer: IndexResult = await self.ask("index", "books", {})
         return schemas.BooksReply(model=join_names(answer.models), books=answer.result)
