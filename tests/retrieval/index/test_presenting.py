@@ -97,6 +97,12 @@ def test_a_translator_of_queries_that_goes_one_way_leaves_the_verses_alone(lexic
     assert not index.read("doves-and-net", translate=True).verses[0].translation and "only from English" in caplog.text
 
 
+def test_a_translator_that_an_english_collection_cannot_use_is_named(tmp_path, caplog):
+    index_texts(tmp_path, {"rain": "Rain fell."}, language="en")
+    assert not open_index(tmp_path / "index", translator="google").search("rain")[0].verses[0].translation
+    assert "the translator is not used" in caplog.text
+
+
 def test_search_prints_matches_and_glosses_unless_told_not_to(fables):
     lines = printed("search", fables, "Who cut the net?", "--top", 1, "--verses", 1).splitlines()
     assert "net = jālaṃ; cut = acchinat" in next(line for line in lines if "Matched" in line)

@@ -8,7 +8,7 @@ import numpy as np
 
 from sandarbha.retrieval.index.evidence import Judge
 from sandarbha.retrieval.index.highlighting import Highlighter
-from sandarbha.retrieval.index.library import Library
+from sandarbha.retrieval.index.presenter_factory import PresenterFactory
 from sandarbha.retrieval.index.ranker import QueryError, Ranker, check_length
 from sandarbha.retrieval.index.references import NoSuchPlace, Place, book_of, looks_like_reference
 from sandarbha.retrieval.index.results import Hit, Reading, SearchedWord
@@ -31,9 +31,11 @@ class Index(Ranker):
     """An index, as `sandarbha.workflows.open_index` opens it. `Ranker` has its arguments, and `rank`."""
 
     @cached_property
-    def _library(self) -> Library:
+    def _presenters(self) -> PresenterFactory:
         lexicon, config = self._lexical.lexicon, self.manifest["config"]
-        return Library(self._store, self._contents, lexicon, config, self._given_translator, self._open_translator)
+        return PresenterFactory(
+            self._store, self._contents, lexicon, config, self._given_translator, self._open_translator
+        )
 
     @cached_property
     def _judge(self) -> Judge:
@@ -61,7 +63,7 @@ class Index(Ranker):
         """
         if offset < 0:
             raise QueryError(f"The offset is {offset}. Give 0 or more.")
-        present = partial(self._library.presenter, iast, devanagari, glosses, translate)
+        present = partial(self._presenters.make, iast, devanagari, glosses, translate)
         with _as_query_error():
             in_book = self._contents.documents_in(book) if book else slice(None)
         if place := self._place_in(query):
@@ -116,7 +118,7 @@ class Index(Ranker):
         if query and not looks_like_reference(query):
             words = self._lexical.words(query, translate=True)
             highlighter = Highlighter(self._lexical, words, query, self._language == "sa")
-        return self._library.presenter(iast, devanagari, glosses, translate, highlighter).reading(place, context, limit)
+        return self._presenters.make(iast, devanagari, glosses, translate, highlighter).reading(place, context, limit)
 
     def is_reference(self, query: str) -> bool:
         """Whether `search` takes a query for a reference. Raises `QueryError` if it is one to no place."""
@@ -130,7 +132,7 @@ class Index(Ranker):
     @property
     def gloss_note(self) -> str:
         """What a reader should be told about this index's glosses, or why it has none."""
-        return self._library.gloss_note
+        return self._presenters.gloss_note
 
     def explain(self, query: str) -> list[SearchedWord]:
         """How each word of a query is searched for, leaving out stop words. A reference has none."""

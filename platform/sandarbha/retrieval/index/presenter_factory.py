@@ -1,8 +1,8 @@
-"""What an index needs to show its text to a reader: its glosser and its translator."""
+"""Give each search or reading a `Presenter`, with the index's glosser and translator."""
 
 import logging
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
 from typing import Any
 
 from sandarbha.errors import UserError
@@ -23,7 +23,7 @@ _STEMS_NOTE = "This index's lexicon keeps only stems, so some glosses are cut sh
 _NO_LEXICON_NOTE = "There are no glosses, since the index was built without --lexicon."
 
 
-class Library:
+class PresenterFactory:
     """Makes a `Presenter` for each search or reading. The glosser and the translator open when first needed."""
 
     def __init__(
@@ -40,6 +40,8 @@ class Library:
         self._is_for_queries = config["route"] == "query"
         self._has_machine_translations = config["route"] == "document" and bool(config["translator"])
         translator = translator or (config["translator"] if self._is_for_queries else None)
+        if translator and self._language == "en" and not self._is_for_queries:
+            log.warning("The collection is in English, so the translator is not used.")
         translator = None if self._language == "en" else translator
         self._translator = verse_translator(translator, self._language, open_translator) if translator else None
 
@@ -54,9 +56,9 @@ class Library:
     def _glosser(self) -> Glosser | None:
         return Glosser(self._lexicon, self._language) if self._lexicon else None
 
-    def _translate(self, texts: list[str]) -> list[str]:
+    def _translate(self, translator: Callable[[list[str]], list[str]], texts: list[str]) -> list[str]:
         try:
-            return self._translator(texts) if self._translator else [""] * len(texts)
+            return translator(texts)
         except UserError as error:
             if not self._is_for_queries:
                 raise
@@ -64,7 +66,7 @@ class Library:
             log.warning("The verses are shown without a translation. %s", error)
             return [""] * len(texts)
 
-    def presenter(
+    def make(
         self, iast: bool, devanagari: bool, glosses: bool, translate: bool | None, highlighter: Highlighter | None
     ) -> Presenter:
         """A presenter for the options of `Index.read`."""
@@ -76,6 +78,6 @@ class Library:
             highlighter,
             transliterate=in_iast if iast else in_devanagari if devanagari else None,
             glosser=self._glosser if glosses else None,
-            translate=self._translate if translate and self._translator else None,
+            translate=partial(self._translate, self._translator) if translate and self._translator else None,
             has_machine_translations=self._has_machine_translations,
         )
