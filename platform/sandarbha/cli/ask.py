@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from sandarbha.cli.options import AsJson, HoldVocabulary, warn_unused
-from sandarbha.cli.read import Devanagari, Iast, IndexFolder, Translator
+from sandarbha.cli.options import AsJson, Devanagari, HoldVocabulary, Iast, IndexFolder, Translator, warn_unused
 from sandarbha.cli.verses import plain
 from sandarbha.evaluation.tables import to_json
 

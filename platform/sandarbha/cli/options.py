@@ -31,6 +31,12 @@ Device = Annotated[
     Option(callback=_hide_gpus, help="Where to translate. `auto` is a GPU if there is one."),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print the results as JSON.")]
+IndexFolder = Annotated[str, Argument(help="A folder from `index build`.")]
+Translator = Annotated[Text, Option(help=TRANSLATOR_HELP)]
+Iast = Annotated[bool, Option("--iast", help="Show the verses in Latin letters (IAST).")]
+Devanagari = Annotated[bool, Option("--devanagari", help="Show the verses in Devanagari.")]
+Glosses = Annotated[bool, Option(help="Give machine-made English for each word, from the index's lexicon.")]
+Translate = Annotated[bool, Option(help="Translate the verses shown, with --translator or the index's own.")]
 HoldVocabulary = Annotated[
     bool, Option("--hold-vocabulary", help="On the query route, hold the translator to the collection's own words.")
 ]

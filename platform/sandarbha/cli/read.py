@@ -1,19 +1,22 @@
-"""The `read` command, and the options for showing verses that `search` has too."""
+"""The `read` command."""
 
 from typing import Annotated
 
 from typer import Argument, Option
 
-from sandarbha.cli.options import TRANSLATOR_HELP, AsJson, Text, warn_unused
+from sandarbha.cli.options import (
+    AsJson,
+    Devanagari,
+    Glosses,
+    Iast,
+    IndexFolder,
+    Text,
+    Translate,
+    Translator,
+    warn_unused,
+)
 from sandarbha.cli.verses import print_reading
 from sandarbha.evaluation.tables import to_json
-
-IndexFolder = Annotated[str, Argument(help="A folder from `index build`.")]
-Translator = Annotated[Text, Option(help=TRANSLATOR_HELP)]
-Iast = Annotated[bool, Option("--iast", help="Show the verses in Latin letters (IAST).")]
-Devanagari = Annotated[bool, Option("--devanagari", help="Show the verses in Devanagari.")]
-Glosses = Annotated[bool, Option(help="Give machine-made English for each word, from the index's lexicon.")]
-Translate = Annotated[bool, Option(help="Translate the verses shown, with --translator or the index's own.")]
 
 
 def read(

@@ -5,8 +5,23 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option, Typer, echo
 
 from sandarbha.cli.logs import native_output_logged
-from sandarbha.cli.options import AsJson, Columns, Cpus, Gpus, HoldVocabulary, Text, Texts, parse_columns, warn_unused
-from sandarbha.cli.read import Devanagari, Glosses, Iast, IndexFolder, Translate, Translator
+from sandarbha.cli.options import (
+    AsJson,
+    Columns,
+    Cpus,
+    Devanagari,
+    Glosses,
+    Gpus,
+    HoldVocabulary,
+    Iast,
+    IndexFolder,
+    Text,
+    Texts,
+    Translate,
+    Translator,
+    parse_columns,
+    warn_unused,
+)
 from sandarbha.cli.verses import print_hits, word_notes
 from sandarbha.errors import UserError
 from sandarbha.evaluation.tables import to_json
