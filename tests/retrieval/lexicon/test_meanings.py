@@ -86,6 +86,7 @@ def test_without_the_default_encoder_training_warns_but_a_named_one_is_required(
         train_lexicon(pairs, tmp_path / "other", english_model="mine")
 
 
+@pytest.mark.slow
 def test_modern_words_find_the_lexicons_own(pairs, tmp_path):
     """This runs on the real default encoder."""
     assert train_lexicon(pairs, tmp_path / "lexicon")["english_model"]["name"].endswith("all-MiniLM-L6-v2")
