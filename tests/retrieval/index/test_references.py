@@ -111,7 +111,8 @@ def test_files_are_opened_by_name_but_their_words_are_still_searched(fables):
 
 def test_a_word_and_a_year_are_searched_for_though_a_document_has_that_name(tmp_path):
     texts = {"budget": "The budget rose.", "news": "A budget was passed in 2019.", "1.2": "Rain fell."}
-    index = index_texts(tmp_path, texts, language="en")
+    index = index_texts(tmp_path, texts | {"tax-return-2019": "Tax was paid."}, language="en")
+    assert len(index.search("tax 2019")) == 2 and index.is_reference("tax-return-2019")
     assert [hit.id for hit in index.search("budget 2019")] == ["news", "budget"]
     with pytest.raises(QueryError, match="no passage 7"):
         index.search("1.2.7")

@@ -237,12 +237,16 @@ class Contents:
         if not (1 < len(tokens) <= _MAX_QUERY_TOKENS and any(map(str.isdecimal, tokens))):
             return None
         try:
-            return self.find(query, strict=True)
+            place = self.find(query, strict=True)
         except NoSuchPlace as error:
             signs = isinstance(error, NoSuchVerse), looks_like_reference(query)
             if all(signs) if has_number_terms else any(signs):
                 raise
             return None
+        numbers, words = _numbers_and_words(query)
+        # `tax 2005` may fit one title, but other documents may be about it too.
+        may_be_subject = words and len(numbers) == 1 and not place.positions and query not in self._numbers_by_id
+        return None if has_number_terms and may_be_subject else place
 
     def _resolve(self, reference: str, strict: bool) -> tuple[int, int | None] | None:
         """The document that a reference names, and the verse's number if it has one."""
