@@ -26,6 +26,8 @@ _ISO = re.compile("|".join(_FROM_ISO))
 # Vedic accents, which follow a vowel. Two slashes are a double danda.
 SLP1_ACCENT = re.compile(rf"(?<=[{VOWELS}])(?:[\\^]|/(?!/))")
 _IAST_ACCENT = re.compile("(?<=[aeiou\u0304\u0323\u0325])[\u0300\u0301]")
+# Vedic editions write the consonant ळ as ḷ. The vowel ḷ never follows a vowel.
+_CONSONANT_L = re.compile("(?<=[aāiīuūṛeo])ḷ")
 _DIACRITIC = re.compile("[āīūṛṝḷṃḥṅñṭḍṇśṣ]")
 # What transliterating from the wrong scheme leaves: Latin letters, a nukta, and short e and o.
 _UNREAD = regex.compile(r"[\p{Latin}^\u093c\u090e\u0912\u0946\u094a]")
@@ -65,6 +67,7 @@ def from_roman(text: str, scheme: Scheme) -> str:
     from indic_transliteration.sanscript import transliterate
 
     text = normalise_iast(text) if scheme == "iast" else text.replace(".h", "") if scheme == "itrans" else text
+    text = _CONSONANT_L.sub("ḻ", text) if scheme == "iast" else text
     text = SLP1_ACCENT.sub("", text) if scheme == "slp1" else text
     return str(transliterate(text.replace("’", "'").replace("|", "/"), scheme, "devanagari")).replace("/", "।")
 

@@ -28,6 +28,7 @@ def test_a_scheme_is_not_guessed(tmp_path, text, message):
     [
         ("çivaḥ kāçyāṃ vasati", None, "Shiva çivaḥ Çiva śiva", "शिवः काश्यां वसति", "शिवः"),
         ("índraḥ váne çéte", None, "Indra índraḥ", "इन्द्रः वने शेते", "इन्द्रः"),
+        ("agním īḷe kḷptám", None, "Agni", "अग्निम् ईळे कॢप्तम्", "अग्निम्"),
         (r"i/ndraH vane^ so\maM piba/ti", "slp1", "so/maM so/ma soma", "इन्द्रः वने सोमं पिबति", "सोमं"),
         ("i/ndraH vane^ vasati", "slp1", "i/ndraH i/ndra i^ndra", "इन्द्रः वने वसति", "इन्द्रः"),
     ],
