@@ -40,6 +40,12 @@ def test_bad_collections_are_refused(tmp_path, name, content, message):
         read_collection(tmp_path / name)
 
 
+def test_verse_numbers_that_were_saved_as_floats_are_whole_again(tmp_path):
+    (tmp_path / "a.csv").write_text("chapter,verse,text\n4.0,1.0,रामः\n4.0,,सीता\n4.1,10.0,वनम्")
+    read = {doc.id: [passage.reference for passage in doc.passages] for doc in read_collection(tmp_path / "a.csv")}
+    assert read == {"4.0": ["1", ""], "4.1": ["10"]}
+
+
 @pytest.mark.parametrize(
     ("name", "table"),
     [("queries.csv", "id,text\n1,Who?"), ("dev_queries.csv", "id,text\n1,Who?"), ("notes.csv", "date,note\n1,Read")],

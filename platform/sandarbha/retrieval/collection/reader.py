@@ -41,8 +41,16 @@ BEIR_CORPUS = "corpus.jsonl"
 _PLAIN_SUFFIXES = TEXT_SUFFIXES | {".itx"}
 _WORK_SUFFIXES = _PLAIN_SUFFIXES | MARKUP_SUFFIXES
 _EVALUATION_FILE = regex.compile(r"(?i)(.*[-_./])?(queries|qrels)([-_.]\w+)?\.(csv|tsv|jsonl|parquet)|(.*/)?qrels/.*")
+_WHOLE_FLOAT = regex.compile(r"\d+\.0")
 _STRAY_CHARACTERS = 20  # among Indic texts, a shorter one in ASCII is a note, or a spreadsheet's #N/A
 _LONG_DOCUMENT_PASSAGES = 2000  # a file with more, and no chapters, probably has headings that were not recognised
+
+
+def _with_whole_numbers(rows: list[TableRow]) -> list[TableRow]:
+    """Drop the `.0` from each column of numbers that all have it, as pandas writes a column that has a gap."""
+    columns = [name for name in ("book", "chapter", "verse") if any(row[name] for row in rows)]
+    floats = [name for name in columns if all(_WHOLE_FLOAT.fullmatch(row[name]) for row in rows if row[name])]
+    return [replace(row, cells=row.cells | {name: row[name].removesuffix(".0") for name in floats}) for row in rows]
 
 
 @dataclass(frozen=True)
@@ -230,7 +238,7 @@ class CollectionReader:
         """A document for each chapter of a table that has a verse in each row."""
         chapters: dict[str, Document] = {}
         last_name = ""
-        for row in rows:
+        for row in _with_whole_numbers(rows):
             if not row["chapter"]:
                 raise UserError(f"{file}, row {row.number}: has no chapter. Give it one.")
             name = ".".join(filter(None, (row["book"], row["chapter"])))
