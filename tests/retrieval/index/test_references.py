@@ -36,7 +36,8 @@ def purana(lexicon, tmp_path_factory):
     "reference",
     [
         *["4.8.12", "4:8:12", " 4 8 12", "4-8-12", "KP 4.8.12", "KP_04.08.012", "४.८.१२", "IV.8.12", "4.8 v. 12"],
-        *["4.8@12", "Kaka Purana 4.8.12", "canto 4, chapter 8, verse 12"],
+        *["4.8@12", "Kaka Purana 4.8.12", "canto 4, chapter 8, verse 12", "KP 4.8 text 12", "(4.8.12-12)."],
+        *["verse 12 of chapter 8 of canto 4", "Kaka Purana, Chapter 8, Verse 12, Book IV"],
     ],
 )
 def test_a_verse_is_found_however_its_reference_is_typed(purana, reference):
@@ -72,6 +73,32 @@ def test_chapters_follow_in_natural_order_across_books(purana):
 def test_a_verse_that_is_printed_within_a_range_is_opened_with_a_note(purana, reference, within):
     reading = purana.read(reference, context=0)
     assert [verse.reference for verse in reading.verses] == [within] and f"part of verse {within}" in reading.note
+
+
+def test_a_name_that_the_index_lacks_is_not_ignored_silently(purana):
+    assert "these words: Gita." in purana.read("Gita 4.8").note == purana.search("Gita 4.8")[0].note
+    assert not any(
+        purana.read(known).note for known in ("Kaka 4.8", "chapter 8 of book 4", "4.8.2 to 3", "4.8 vv. 2-3")
+    )
+
+
+def test_a_question_about_one_verse_opens_it(purana):
+    question = "What do the 2 crows do in 4.8.12?"
+    assert purana.read(question).focus == [11]  # the page reads a query that is a reference
+    (hit,) = purana.search(question)
+    assert [verse.locator for verse in hit.verses] == ["4.8.12"] and "not the other words" in hit.note
+    assert purana.search("Who cut the net on 1.2.2020?")[0].score > 0
+
+
+def test_a_number_that_comes_again_opens_its_first_verse_and_names_the_rest(purana):
+    reading = purana.read("4.10.1", context=0)
+    assert [verse.locator for verse in reading.verses] == ["4.10@1"] and "again at 4.10@5" in reading.note
+    assert purana.read("4.10.1-2").focus == [0, 2]
+
+
+def test_a_chapter_is_not_taken_for_a_book(purana):
+    with pytest.raises(QueryError, match=r"It has 4\.8, 4\.9, 4\.10, 10\.1"):
+        purana.read("chapter 4")
 
 
 def test_every_locator_opens_its_own_verse_alone(purana, fables):

@@ -7,6 +7,7 @@ of the digits and Roman numerals make no difference: `BhP_04.08.012`, `4:8:12` a
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 from statistics import median
@@ -33,10 +34,11 @@ _ROMAN_NUMERALS = {
     for tens in range(4)
     for count, units in enumerate(["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"])
 }
-_LEVEL_WORDS = frozenset(
-    "book canto skandha kanda parva vol chapter ch adhyaya sarga verse verses sloka shloka".split()
-)
-_VERSE_ABBREVIATION = regex.compile(r"(?<=\d\W+)vv?\b")  # as in `4.8 v. 12`, where it is not a Roman five
+_LEVELS = ("book canto skandha kanda parva vol", "chapter ch adhyaya sarga", "verse verses sloka shloka")
+_LEVEL_WORDS = {word: depth for depth, words in enumerate(_LEVELS) for word in words.split()}
+_LEVEL = regex.compile(rf"(?i)(?:\b(?:of|in) )?\b({'|'.join(_LEVEL_WORDS)})\b\.? ?(\d+(?:[-–]\d+)?|[ivx]+\b)")
+_JOINING_WORDS = frozenset("of in to ff a b c d".split())  # which stand beside a verse's number, and name no work
+_VERSE_ABBREVIATION = regex.compile(r"(?<=\d\W+)(?:vv?|(?i:text))\b")  # in `4.8 v. 12`, v is not a Roman five
 _FILE_SUFFIX = regex.compile(r"(?i)\.(?:txt|itx|md|html?|docx|pdf)(?= [\d-]+$|$)")  # which an id leaves out
 _CONTENT_ID = regex.compile(r"doc-[0-9a-f]{12}")  # made from the text, so its digits say nothing of its place
 _BOOK = regex.compile(r"(.*[^\W_])[\W_]+\d+|(.+)/[^/]+")
@@ -45,6 +47,8 @@ _RANGE = regex.compile(r"(.*\d) ?(?:[-–—]|\bto\b) ?(\d{1,9}(?:[.:]\d{1,9})*)
 _VERSE_NUMBERS = regex.compile(r"(\d{1,9})(?:[-–](\d{1,9}))?\D*$")
 _AFTER_ID = regex.compile(r"(.+)[. ](\d{1,9})")
 _LOCATOR = regex.compile(r"(.+)[. @]\d{1,9}(?:-\d{1,9})?")
+_ENCLOSED = regex.compile(r"[(\[]?(.*\d)[)\]]?[.,;?]?")
+_VERSE_IN_QUESTION = regex.compile(r"(?<![\w.:])\d{1,9}(?:[.:]\d{1,9}){2,}(?:[-–]\d{1,9})?(?!\w)")
 _NUMBERS_ALONE = regex.compile(rf"(?:\p{{L}}{{1,{_MAX_ABBREVIATION_LETTERS}}}[ _.]*)?\d+(?:[-–.:, ]+\d+)+")
 
 
@@ -63,6 +67,10 @@ class Place(NamedTuple):
     positions: list[int]  # of its passages. Empty for the whole document
     note: str = ""
 
+    def noting(self, note: str) -> "Place":
+        """The same place, with one more thing to tell the reader."""
+        return self._replace(note=f"{self.note} {note}".strip())
+
 
 def _tokens(text: str) -> list[int | str]:
     tokens = _TOKEN.findall(text.casefold())
@@ -72,7 +80,16 @@ def _tokens(text: str) -> list[int | str]:
 def _numbers_and_words(text: str) -> tuple[tuple[int, ...], frozenset[str]]:
     tokens = _tokens(text)
     words = frozenset(token for token in tokens if isinstance(token, str))
-    return tuple(token for token in tokens if isinstance(token, int)), words - _LEVEL_WORDS
+    return tuple(token for token in tokens if isinstance(token, int)), words.difference(_LEVEL_WORDS)
+
+
+def _largest_level_first(reference: str) -> str:
+    """Rewrite `verse 12 of chapter 8` as `chapter 8 verse 12`, since numbers are matched in their order."""
+    levels = list(_LEVEL.finditer(reference))
+    ordered = sorted(levels, key=lambda level: _LEVEL_WORDS[level[1].casefold()])
+    if ordered == levels:
+        return reference
+    return " ".join([_LEVEL.sub("", reference).strip(" ,"), *(f"{level[1]} {level[2]}" for level in ordered)]).strip()
 
 
 def _last_number(name: str) -> float:
@@ -206,15 +223,37 @@ class Contents:
 
     def find(self, reference: str, *, strict: bool = False) -> Place:
         """The place that a reference names. If `strict`, its words must be the collection's, or an abbreviation."""
+        try:
+            place = self._find(reference, strict)
+        except NoSuchPlace:
+            if strict or not (in_question := self._verse_in_question(reference)):
+                raise
+            return in_question
+        return self._noting_unknown_words(place, reference)
+
+    def _noting_unknown_words(self, place: Place, reference: str) -> Place:
+        """Add a note if none of a reference's words is the document's, as when it is meant for another work."""
+        words = _numbers_and_words(_VERSE_ABBREVIATION.sub("", reference))[1] - _JOINING_WORDS
+        if not words:
+            return place
+        number = place.document
+        names = (self._ids[number], self._store.titles[number], *self._store.references(number))
+        if any(_is_known(word, _numbers_and_words(name)[1]) for name in names for word in words):
+            return place
+        typed = ", ".join(token for token in _TOKEN.findall(reference) if token.casefold() in words)
+        return place.noting(f"Only the numbers were used. The index has no work by these words: {typed}.")
+
+    def _find(self, reference: str, strict: bool) -> Place:
         if (document := self._numbers_by_id.get(reference)) is not None:
             return Place(document, [])
         # A locator has its id as it is, and a table's ids may end in .pdf or have two spaces.
         if not ((locator := _LOCATOR.fullmatch(reference)) and locator[1] in self._numbers_by_id):
             reference = _FILE_SUFFIX.sub("", " ".join(reference.split()))
+            reference = _largest_level_first(enclosed[1] if (enclosed := _ENCLOSED.fullmatch(reference)) else reference)
         if not _TOKEN.search(reference) or len(reference) > _MAX_REFERENCE_CHARACTERS:
             raise NoSuchPlace(f"That is not a reference. {self._describe('')}")
         if by_position := _POSITIONS.fullmatch(reference):
-            document, first = self.find(by_position[1], strict=strict).document, int(by_position[2])
+            document, first = self._find(by_position[1], strict).document, int(by_position[2])
             return self._by_position(document, first, int(by_position[3] or first))
         if (span := _RANGE.fullmatch(reference)) and (start := self._resolve(span[1], strict)):
             *chapter, last = map(int, regex.split("[.:]", span[2]))
@@ -228,7 +267,7 @@ class Contents:
         return Place(document, []) if verse is None else self._by_number(document, verse, verse)
 
     def find_in_query(self, query: str, has_number_terms: bool) -> Place | None:
-        """The place that a query names, if it is only a reference. One word or one number alone never is.
+        """The place that a query names, if it is a reference or a short question about one verse.
 
         A reference to nothing is refused. But an index that `has_number_terms` may be searched for `budget 2019`, so it
         refuses only bare numbers that name one of its documents and none of its verses.
@@ -242,11 +281,20 @@ class Contents:
             signs = isinstance(error, NoSuchVerse), looks_like_reference(query)
             if all(signs) if has_number_terms else any(signs):
                 raise
-            return None
+            return None if has_number_terms else self._verse_in_question(query)
         numbers, words = _numbers_and_words(query)
         # `tax 2005` may fit one title, but other documents may be about it too.
         may_be_subject = words and len(numbers) == 1 and not place.positions and query not in self._numbers_by_id
         return None if has_number_terms and may_be_subject else place
+
+    def _verse_in_question(self, query: str) -> Place | None:
+        """The verse of a question such as `What does 4.8.12 say?`, whose other words would find only chance hits."""
+        references = _VERSE_IN_QUESTION.findall(query)
+        if len(references) == 1:
+            with suppress(NoSuchPlace):
+                place = self._find(references[0], strict=True)
+                return place.noting(f"Only {references[0]} was looked up, and not the other words.")
+        return None
 
     def _resolve(self, reference: str, strict: bool) -> tuple[int, int | None] | None:
         """The document that a reference names, and the verse's number if it has one."""
@@ -299,13 +347,22 @@ class Contents:
         positions = [at for at in numbered if covered[at][0] <= last and first <= covered[at][-1]]
         lowest, highest = min(covered[at][0] for at in numbered), max(covered[at][-1] for at in numbered)
         if (first < lowest and positions) or any(first in covered[at] for at in positions):
-            return Place(document, positions)
+            return self._first_run(document, positions, numbered)
         # Of a range such as ॥ 12-13 ॥, an index keeps only the first number.
         if lowest < first < highest or (first == highest + 1 and self._is_long(document, numbered[-1])):
             before = max(covered[at][-1] for at in numbered if covered[at][-1] < first)
             note = f"No verse of {name} has the number {first}. It may be printed as part of verse {before}."
             return Place(document, sorted({at for at in numbered if before in covered[at]}.union(positions)), note)
         raise NoSuchVerse(f"{name}: has verses {lowest} to {highest}, and no verse {first}.")
+
+    def _first_run(self, document: int, positions: list[int], numbered: list[int]) -> Place:
+        """The first stretch of these passages. A text whose numbers start again has others, far from it."""
+        wanted = set(positions)
+        first, *others = (list(run) for is_wanted, run in groupby(numbered, wanted.__contains__) if is_wanted)
+        if not others:
+            return Place(document, first)
+        again = brief_list([self.locators(document)[run[0]] for run in others])
+        return Place(document, first, f"This is the first place with that number. It comes again at {again}.")
 
     def _is_long(self, document: int, position: int) -> bool:
         letters = self._store.letters[self._store.starts[document] : self._store.starts[document + 1]].tolist()
@@ -319,7 +376,9 @@ class Contents:
     def _describe(self, reference: str) -> str:
         """Say what the index has that is nearest to a reference that it lacks."""
         numbers, words = _numbers_and_words(reference)
-        for book in sorted(self.books, key=len, reverse=True):
+        level = _LEVEL.match(reference)
+        lacks_book = level and _LEVEL_WORDS[level[1].casefold()]  # `chapter 8` says nothing of book 8
+        for book in [] if lacks_book else sorted(self.books, key=len, reverse=True):
             book_numbers, book_words = _numbers_and_words(book)
             if numbers[: len(book_numbers)] == book_numbers and (book_words <= words or (book_numbers and not words)):
                 return f"Book {book} has {self._span([self._ids[at] for at in self._documents_by_book[book]])}."

@@ -54,7 +54,7 @@ class Reading:
     next: str | None
     length: int = 0  # how many passages the whole document has
     book: str = ""
-    note: str = ""  # set if the verse that was asked for has no number of its own, and is probably within another
+    note: str = ""  # set if what was opened may not be what was meant, as when a verse is printed within another
 
 
 @dataclass(frozen=True)
