@@ -13,6 +13,7 @@ from sandarbha.retrieval import Hit, Index, IndexSettings, SearchedWord
 from sandarbha.retrieval.index import highlighting
 from sandarbha.workflows import build_index, open_index
 from tests.retrieval.helpers import FABLES, index_texts
+from tests.support.chat import chat_server
 
 
 @pytest.fixture
@@ -137,3 +138,13 @@ def test_weak_hits_and_unknown_words_are_said_plainly(capsys):
         "Druv : not found. Did you mean Dhruva?",
         "Read on: sandarbha read 'my index' 4.8",
     ]
+
+
+def test_a_verse_that_the_model_declines_is_not_shown_as_english_or_cached(fables, empty_cache, caplog):
+    reply = ""
+    with chat_server(lambda request: reply) as server:
+        index = open_index(fables, translator=server.name)
+        (verse,) = index.read("doves 3", context=0).verses
+        assert (verse.translation, verse.machine_translated) == ("", False) and "no English for: 1" in caplog.text
+        reply = "His friend, a mouse, cut the net with his teeth."
+        assert reply in index.read("doves 3", context=0).verses[0].translation

@@ -83,15 +83,22 @@ def verse_translator(
 ) -> Callable[[list[str]], list[str]]:
     """A function that translates passages from `language` into English, and opens the translator only when it must.
 
-    Translations are kept in the user's cache, as those of queries are.
+    Translations are kept in the user's cache, as those of queries are. A passage that comes back as it was, as when a
+    model declines, gets an empty one, and is tried again next time.
     """
     open_cache = cache(lambda: user_cache(f"verses/{translation_cache_key(translator, language, 'en')}"))
     open_once = cache(partial(open_translator, translator, language, "en"))
 
     def translate(texts: list[str]) -> list[str]:
+        untranslated = set()
         if missing := [text for text in dict.fromkeys(texts) if digest(text) not in open_cache()]:
             for text, english in zip(missing, open_once()(missing), strict=True):
-                open_cache().file(digest(text)).write(english.encode())
-        return [open_cache().file(digest(text)).read().decode() for text in texts]
+                if english == text:
+                    untranslated.add(text)
+                else:
+                    open_cache().file(digest(text)).write(english.encode())
+        if untranslated:
+            log.warning("Verses that the translator gave no English for: %d.", len(untranslated))
+        return ["" if text in untranslated else open_cache().file(digest(text)).read().decode() for text in texts]
 
     return translate
