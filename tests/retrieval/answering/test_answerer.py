@@ -7,7 +7,7 @@ import pytest
 from sandarbha import UserError
 from sandarbha.retrieval import IndexSettings
 from sandarbha.workflows import ask, build_index, open_index
-from tests.retrieval.helpers import FABLES, read_collection
+from tests.retrieval.helpers import FABLES, index_texts, read_collection
 from tests.support import tiny, toy
 from tests.support.chat import chat_server, completion, quoted
 
@@ -50,6 +50,13 @@ def test_weak_retrieval_calls_neither_the_model_nor_the_translator(fables):
         answer = ask(index, "How do I configure a wireless router to cut bandwidth?", server.name)
     assert (answer.outcome, answer.claims, server.requests) == ("weak retrieval", [], [])
     assert "router" in answer.unmatched
+
+
+def test_the_note_on_a_reference_is_passed_on(lexicon, tmp_path, caplog):
+    index = index_texts(tmp_path, {"2.7": "काकः जलम् अपश्यत् ॥ १ ॥"}, lexicon=lexicon)
+    with chat_server(lambda request: "A crow saw water [2.7.1].") as server:
+        assert ask(index, "What does Gita 2.7.1 say?", server.name).outcome == "answered"
+    assert "Only 2.7.1 was looked up" in caplog.text
 
 
 def test_a_server_without_structured_output_is_asked_without_it(fables):

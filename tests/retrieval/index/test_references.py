@@ -90,6 +90,10 @@ def test_a_question_about_one_verse_opens_it(purana):
     assert purana.search("Who cut the net on 1.2.2020?")[0].score > 0
 
 
+def test_a_number_that_cannot_be_searched_for_is_named(purana):
+    assert [(word.word, word.found) for word in purana.explain("net 16,108")] == [("net", True), ("16,108", False)]
+
+
 def test_a_number_that_comes_again_opens_its_first_verse_and_names_the_rest(purana):
     reading = purana.read("4.10.1", context=0)
     assert [verse.locator for verse in reading.verses] == ["4.10@1"] and "again at 4.10@5" in reading.note

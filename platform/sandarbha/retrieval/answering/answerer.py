@@ -73,6 +73,8 @@ def answer_question(
         raise UserError(f"{top} documents of {verses} verses were asked for. Ask for 1 to {MAX_VERSES} verses in all.")
     client, is_sanskrit = ChatClient(model), index.manifest["config"]["language"] == "sa"
     (best,) = index.search(question, 1, verses=0, translate=False)  # alone, since showing verses may call a translator
+    if best.note:
+        log.warning("%s", best.note)
     if best.weak:
         return Answer(question, "weak retrieval", unmatched=best.unmatched)
     found = index.search(question, top, verses=verses, iast=iast, devanagari=devanagari, glosses=True)

@@ -49,7 +49,7 @@ _AFTER_ID = regex.compile(r"(.+)[. ](\d{1,9})")
 _LOCATOR = regex.compile(r"(.+)[. @]\d{1,9}(?:-\d{1,9})?")
 _ENCLOSED = regex.compile(r"[(\[]?(.*\d)[)\]]?[.,;?]?")
 _VERSE_IN_QUESTION = regex.compile(r"(?<![\w.:])\d{1,9}(?:[.:]\d{1,9}){2,}(?:[-–]\d{1,9})?(?!\w)")
-_NUMBERS_ALONE = regex.compile(rf"(?:\p{{L}}{{1,{_MAX_ABBREVIATION_LETTERS}}}[ _.]*)?\d+(?:[-–.:, ]+\d+)+")
+_NUMBERS_ALONE = regex.compile(rf"(?:\p{{L}}{{1,{_MAX_ABBREVIATION_LETTERS}}}[ _.]*)?\d+(?:(?!,\d{{3}})[-–.:, ]+\d+)+")
 
 
 class NoSuchPlace(UserError):

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import cached_property, partial
 
 import numpy as np
+import regex
 
 from sandarbha.retrieval.index.evidence import Judge
 from sandarbha.retrieval.index.highlighting import Highlighter
@@ -17,6 +18,7 @@ from sandarbha.retrieval.scorers.query_words import QueryWord
 from sandarbha.text.phonetic_keys import phonetic_key
 
 _MAX_WORDS_TO_SUGGEST = 40  # a longer query gets no suggestions, which take milliseconds for each word
+_NUMBER = regex.compile(r"\b[0-9]+(?:[.,:][0-9]+)*\b")
 
 
 @contextmanager
@@ -140,7 +142,9 @@ class Index(Ranker):
             return []
         check_length(query)
         words = self._lexical.words(query, translate=True)
-        return [self._explain_word(word, len(words) <= _MAX_WORDS_TO_SUGGEST) for word in words]
+        explained = [self._explain_word(word, len(words) <= _MAX_WORDS_TO_SUGGEST) for word in words]
+        numbers = [] if self._bm25 else dict.fromkeys(_NUMBER.findall(query))  # the lexicon has no terms for digits
+        return explained + [SearchedWord(number, False, [], [], []) for number in numbers]
 
     def _explain_word(self, word: QueryWord, suggest: bool) -> SearchedWord:
         sounds, found = self._lexical.sounds, bool(word.terms or word.sounds)
