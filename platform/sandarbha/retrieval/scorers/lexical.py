@@ -115,16 +115,18 @@ class LexicalScorer:
         if uses and word.isascii() and not has_capital and not is_known_name:
             return QueryWord(word, {term: 1.0}, [])
         may_be_name = not word.isascii() or word[0].isupper() or not in_english
-        sounds = self.sounds.find_roman(word, in_iast and may_be_name, may_be_name)
-        by_sound = QueryWord(word, {}, sounds, is_name=has_capital or is_known_name or not word.isascii())
+        is_name = has_capital or is_known_name or not word.isascii()
+        bridge = _bridge(lexicon, stem(word)) if lexicon and not (uses or is_name) else {}
+        # A word that is plainly English is not worth the slow search for other spellings.
+        is_english_word = bool(bridge) or (uses >= _WELL_KNOWN_USES and not is_known_name)
+        sounds = self.sounds.find_roman(word, in_iast and may_be_name, may_be_name, as_spelt=is_english_word)
+        by_sound = QueryWord(word, {}, sounds, is_name)
         if uses >= _WELL_KNOWN_USES:
             sounds = [sound._replace(weight=sound.weight * _WELL_KNOWN_SOUND_WEIGHT) for sound in sounds]
             return by_sound._replace(terms={term: 1.0}, sounds=sounds)
         if uses:
             return by_sound if by_sound.sound_fit > GOOD_MATCH else by_sound._replace(terms={term: 1.0})
-        is_ordinary = not by_sound.is_name and by_sound.sound_fit < WHOLE_MATCH
-        terms = _bridge(lexicon, stem(word)) if lexicon and is_ordinary else {}
-        return QueryWord(word, terms, [], is_bridged=True) if terms else by_sound
+        return QueryWord(word, bridge, [], is_bridged=True) if bridge and by_sound.sound_fit < WHOLE_MATCH else by_sound
 
     def scores(self, words: Sequence[QueryWord]) -> Scores:
         """Score every document by the likelihood of the words."""

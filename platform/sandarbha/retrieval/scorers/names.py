@@ -145,13 +145,19 @@ class SoundIndex:
             return NO_MATCHES
         starts = np.sort(self._suffixes[ranks.start : ranks.stop]).astype(np.intp) - profile.core_offset
         weights = np.ones(len(starts), np.float32)
-        for offset, letter_weights in enumerate(profile.columns):
-            weights *= letter_weights.take(self._codes[offset:].take(starts))
-            if offset % 2 and len(starts) > _MANY_PLACES:
+        # Where there are many places, a letter at a time rules most of them out. The rest are weighed all at once.
+        offset = 0
+        while len(starts) > _MANY_PLACES and offset < len(profile.columns):
+            weights *= profile.columns[offset].take(self._codes[offset:].take(starts))
+            if (offset := offset + 1) % 2 == 0:
                 hopeful = (weights > _MIN_SHARE_OF_BEST * weights.max()).nonzero()[0]
                 starts, weights = starts.take(hopeful), weights.take(hopeful)
-                if not len(starts):
-                    return NO_MATCHES
+        if not len(starts):
+            return NO_MATCHES
+        if offset < len(profile.columns):
+            offsets = np.arange(offset, len(profile.columns))[:, None]
+            cells = self._codes.take(starts + offsets) + offsets * len(profile.columns[0])
+            weights *= np.concatenate(profile.columns).take(cells).prod(axis=0)
         matches = _good_matches(starts, weights, len(profile.core) + profile.core_offset)
         if exact or len(heard) > _MAX_FRAGMENT_LETTERS or profile.core[-1] in VOWELS:
             return matches

@@ -24,7 +24,7 @@ from sandarbha.retrieval.lexicon.table import Lexicon
 from sandarbha.retrieval.scorers.query_likelihood import Postings, QueryLikelihood, Totals, window_factors
 
 _GAIN_STEP = np.float32(1 / 16)  # a gain's byte counts these steps
-_BLOCK_PASSAGES = 2048  # the file has every term's gains for so many passages, and then for the next ones
+_BLOCK_PASSAGES = 16_384  # the file has every term's gains for so many passages, and then for the next ones
 _CHUNK_CELLS, _MIN_CHUNK_PASSAGES = 1 << 21, 16  # bound the memory that expected counts take
 
 _WINDOW_SHARES = (0.3, 0.15, 0.1, 0.05)  # of the passages 1, 2, 3 and 4 away
@@ -105,11 +105,11 @@ def write_psq(folder: Path, passage_grams: SparseMatrix, model: QueryLikelihood,
         header = {"descr": "|u1", "fortran_order": False, "shape": (block_count, term_count, width)}
         np.lib.format.write_array_header_1_0(file, header)
         for start in range(0, block_count * width, width):
-            block, stop = np.zeros((width, term_count), np.uint8), min(start + width, model.passage_count)
+            block, stop = np.zeros((term_count, width), np.uint8), min(start + width, model.passage_count)
             for chunk in _slices(start, stop, max(_MIN_CHUNK_PASSAGES, _CHUNK_CELLS // term_count)):
                 steps = np.rint(calculator.gains(chunk) / _GAIN_STEP)
-                block[chunk.start - start : chunk.stop - start] = np.minimum(steps, 255)
-            file.write(block.T.tobytes())
+                block[:, chunk.start - start : chunk.stop - start] = np.minimum(steps, 255).astype(np.uint8).T
+            file.write(block.data)
 
 
 class TermGains(Protocol):

@@ -64,9 +64,12 @@ class SoundSearch:
         """Find a word that was typed in an Indic script, given its phonetic key."""
         return self._sound_terms(key, True, Reach.SLIPS, 1.0)
 
-    def find_roman(self, word: str, exact: bool, is_name: bool) -> list[SoundTerm]:
-        """Find a word in Latin letters, which are IAST if `exact`. Only a name is tried with slips, or in pieces."""
-        reach = Reach.PLAIN if _looks_english(word) else Reach.SLIPS if is_name else Reach.REGIONS
+    def find_roman(self, word: str, exact: bool, is_name: bool, as_spelt: bool = False) -> list[SoundTerm]:
+        """Find a word in Latin letters, which are IAST if `exact`. Only a name is tried with slips, or in pieces.
+
+        With `as_spelt`, no other spelling is tried.
+        """
+        reach = Reach.PLAIN if as_spelt or _looks_english(word) else Reach.SLIPS if is_name else Reach.REGIONS
         return self._sound_terms(spelling.roman_key(word, exact), exact, reach, 1.0)
 
     def find_joined(self, first: str, second: str, exact: bool) -> list[SoundTerm]:
