@@ -30,6 +30,7 @@ from sandarbha.text.romanisation import has_diacritics, key_in_iast
 _WELL_KNOWN_USES = 10  # in training. With fewer, a name is not translated if its sound matches well
 _WELL_KNOWN_SOUND_WEIGHT = 0.35  # such a name is also translated, so its sound counts for less
 _LONE_NAME_TERM_WEIGHT = 0.35  # but in a query that is only that name, its translation does
+_OPENING_NAME_WEIGHT = 1.3  # since a query that opens with a name is mostly about that one
 _BRIDGE_TERMS, _MIN_BRIDGE_FIT = 3, 0.04  # of the related terms that stand for a word which the lexicon lacks
 _RESCORED_DOCUMENTS, _SUBJECT_WEIGHT = 40, 0.75
 _LENGTH_PENALTY = 0.66  # at 1, a document would score by the mean of its passages' likelihoods, and not their sum
@@ -58,8 +59,8 @@ def _by_sound_first(word: QueryWord) -> QueryWord:
     """Someone who types only a name wants the chapters that have it, and only then those with its epithets."""
     if not (word.is_name and word.terms and word.sound_fit > GOOD_MATCH):
         return word
-    sounds = [sound._replace(weight=sound.weight / word.sounds[0].weight) for sound in word.sounds]
-    return word._replace(terms=dict.fromkeys(word.terms, _LONE_NAME_TERM_WEIGHT), sounds=sounds)
+    terms = dict.fromkeys(word.terms, _LONE_NAME_TERM_WEIGHT)
+    return word.with_sounds_scaled(1 / word.sounds[0].weight)._replace(terms=terms)
 
 
 def _term_weights(words: Sequence[QueryWord]) -> dict[int, float]:
@@ -105,7 +106,11 @@ class LexicalScorer:
             has_capital = word[0].isupper() and not word.isupper() and not (in_english and query.startswith(word))
             words.append(self._roman_word(word, lexicon, has_capital, in_iast, in_english))
         words = join_names(words, query, self.sounds)
-        return [_by_sound_first(words[0])] if len(words) == 1 else words
+        if len(words) == 1:
+            return [_by_sound_first(words[0])]
+        if words and query.startswith(words[0].text) and not indic_keys:
+            words[0] = words[0].with_sounds_scaled(_OPENING_NAME_WEIGHT)
+        return words
 
     def _roman_word(
         self, word: str, lexicon: Lexicon | None, has_capital: bool, in_iast: bool, in_english: bool
@@ -122,8 +127,7 @@ class LexicalScorer:
         sounds = self.sounds.find_roman(word, in_iast and may_be_name, may_be_name, as_spelt=is_english_word)
         by_sound = QueryWord(word, {}, sounds, is_name)
         if uses >= _WELL_KNOWN_USES:
-            sounds = [sound._replace(weight=sound.weight * _WELL_KNOWN_SOUND_WEIGHT) for sound in sounds]
-            return by_sound._replace(terms={term: 1.0}, sounds=sounds)
+            return by_sound.with_sounds_scaled(_WELL_KNOWN_SOUND_WEIGHT)._replace(terms={term: 1.0})
         if uses:
             return by_sound if by_sound.sound_fit > GOOD_MATCH else by_sound._replace(terms={term: 1.0})
         return QueryWord(word, bridge, [], is_bridged=True) if bridge and by_sound.sound_fit < WHOLE_MATCH else by_sound

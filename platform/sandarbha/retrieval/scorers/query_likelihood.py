@@ -22,7 +22,8 @@ from sandarbha.files.arrays import Floats, Integers, SparseMatrix
 _WINDOW_WEIGHT, _DOCUMENT_WEIGHT, _COLLECTION_WEIGHT = 0.5, 0.3, 0.2
 _NEIGHBOUR_SHARE = 0.5  # of the counts and the length of the passages before and after, in a name's window
 _ADDED_LETTERS = 60  # to each length, so that a short passage does not win by one word
-_UNSEEN_RATE = 4e-6  # for each letter. A term that is rarer in the collection may be only noise
+# For each letter. A term that is rarer in the collection may be only noise, of which a match by sound has less.
+_UNSEEN_RATE, _UNSEEN_SOUND_RATE = 4e-6, 1.3e-6
 _MAX_SAFE_EXPONENT = 80  # float32 overflows a little above e^88
 _ROUNDING_MARGIN = 1e-4  # by which a document must beat the score that it has with no term
 
@@ -87,9 +88,9 @@ class QueryLikelihood:
         offsets = [0, *distances, *(-distance for distance in distances)]
         return diags_array([np.ones(len(owners)), *sides, *sides], offsets=offsets, format="csr", dtype=np.float32)
 
-    def collection_rates(self, counts: Floats) -> Floats:
+    def collection_rates(self, counts: Floats, unseen_rate: float = _UNSEEN_RATE) -> Floats:
         """The `c` of the formula, from counts in the whole collection."""
-        return _COLLECTION_WEIGHT * (counts / self._collection_letters + _UNSEEN_RATE)
+        return _COLLECTION_WEIGHT * (counts / self._collection_letters + unseen_rate)
 
     def document_factors(self, documents: slice) -> Floats:
         """For each of these documents, what turns a count in it into the `d` of the formula."""
@@ -97,7 +98,7 @@ class QueryLikelihood:
 
     def postings(self, passages: Integers, counts: Floats) -> Postings:
         """The postings of a term that has these counts in these passages, which are in order but may repeat."""
-        collection_rate = self.collection_rates(counts.sum())
+        collection_rate = self.collection_rates(counts.sum(), _UNSEEN_SOUND_RATE)
         document_counts = np.bincount(self.document_of[passages], counts, self.document_count)
         document_rates = document_counts * self.document_factors(slice(None))
         documents = document_rates.nonzero()[0]

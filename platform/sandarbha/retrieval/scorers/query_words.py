@@ -18,3 +18,7 @@ class QueryWord(NamedTuple):
     def sound_fit(self) -> float:
         """How well the word's best match by sound fits, from 0 to 1."""
         return max((sound.matches.best_weight for sound in self.sounds), default=0)
+
+    def with_sounds_scaled(self, factor: float) -> "QueryWord":
+        """The same word, with the weight of each of its sounds multiplied."""
+        return self._replace(sounds=[sound._replace(weight=sound.weight * factor) for sound in self.sounds])

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import lru_cache, partial
 from typing import NamedTuple
 
+import numpy as np
 import regex
 
 from sandarbha.retrieval.scorers import spelling
@@ -27,7 +28,6 @@ _MAX_NAMES = 4  # that are listed as spellings, or as suggestions
 _MIN_SUGGESTION_LETTERS, _MIN_SUGGESTION_WEIGHT, _MIN_SUGGESTION_USES = 5, 0.035, 1.5
 _PIECE_LETTERS = 8  # a longer name that is not found is looked for in pieces, which overlap by half
 _MIN_PART_LETTERS, _COMPOUND_PART_WEIGHT = 4, 0.7  # of each of the two words that a name is found as
-_COUNT_POWER = 1.5  # of a match's weight, so that many doubtful matches do not add up to a sure one
 _CACHED_WORDS = 2048
 
 ROMAN_WORD = regex.compile(r"\p{Latin}[\p{Latin}\u0300-\u036f]*")
@@ -143,7 +143,7 @@ class SoundSearch:
         return {heard: matches for heard, matches in found.items() if matches.best_weight > _MIN_SHARE_OF_BEST * best}
 
     def _term(self, matches: Matches, weight: float, found: Mapping[str, Matches]) -> SoundTerm:
-        counts = matches.weights**_COUNT_POWER
+        counts = matches.weights * np.sqrt(matches.weights / matches.best_weight)  # so that doubtful ones do not add up
         return SoundTerm(matches, self._model.postings(self.index.passages(matches), counts), weight, found)
 
     def _compound_parts(self, key: str, exact: bool) -> list[Matches]:

@@ -55,9 +55,11 @@ _HABITS = {
         ("^n[aA]ra?(?={C})", "nri", 0.6),  # Narasiṃha and Nṛsiṃha
         ("^n(?:f|ri)", "nara", 0.6),
         ("^f", "ar", 0.5),  # after a word in -a
-        ("(?<=...i)t$", "d", 0.8),  # Parīkṣit before a voiced sound
+        ("(?<=...[iuf])t$", "d", 0.8),  # Parīkṣit before a voiced sound
+        ("(?<=...[iu])d$", "t", 0.8),  # Balabhid at the end of a line
+        ("(?<=...[iuf])[cjS]$", "k g", 0.8),  # Yajñabhuj and Yajñabhuk
         ("(?<=.{V}{C})(?={C}{V}...)", "a", 0.7),  # the metre may drop a vowel: Janmejaya and Janamejaya
-        ("(?<=t)f$", "A ar", 0.7),  # Dhātṛ
+        ("(?<=t)f$", "A ar u", 0.7),  # Dhātṛ, as Dhātā or Dhātuḥ
     ]),
     "dropped vowels": _Habit(Reach.REGIONS, 1, [
         ("(?<={C})(?={C})", "a", 0.8),  # Devki, Balram
