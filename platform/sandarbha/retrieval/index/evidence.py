@@ -5,6 +5,7 @@ weighed by its best passage, in the units of the ranking's gains:
 
     evidence = the sum of the words' gains, each times how far the index can be trusted for that word
                + a bonus for the worst-matched word's gain, and one for a name that is found by its sound
+               + the words' usual gain anywhere, since a word that is all through the collection can gain little more
                - what chance gives to a query of so many words
 
 The hit is weak if that is below 0. The weights were fitted to right answers and to off-topic questions.
@@ -22,15 +23,16 @@ from sandarbha.retrieval.scorers.query_words import QueryWord
 from sandarbha.retrieval.scorers.sound_search import GOOD_MATCH
 from sandarbha.text.english import stems
 
-_WORST_WORD_WEIGHT, _NAME_WEIGHT = 1.3, 1.0
-_CHANCE_FOR_ONE_WORD, _CHANCE_BY_LOG_WORDS = 6.3, 2.7
+_WORST_WORD_WEIGHT, _NAME_WEIGHT, _USUAL_GAIN_WEIGHT = 1.7, 2.7, 2.9
+_CHANCE_FOR_ONE_WORD, _CHANCE_BY_LOG_WORDS = 11.8, 2.3
 # A gain is a word's rate here over its rate in the whole collection, so a small collection gives smaller ones.
 _FITTED_PASSAGES, _SIZE_POWER, _ADDED_PASSAGES = 14_000, 0.3, 10
 _HALF_TRUSTED_SHARE = 1e-4  # of all the uses that the lexicon was trained on
+_SAMPLED_PASSAGES = 500  # from which a word's usual gain is estimated
 _TRUSTED_SOUND_FIT = 0.45
 _SMALL_LEXICON_TERMS, _MAX_EXCUSED_SHARE = 2000, 1 / 3
 _MATCHED_GAIN = 1.2  # a document has a word if some passage gains this much by it
-_ENGLISH_DOCUMENT_GAIN, _ENGLISH_NEIGHBOUR_GAIN, _ENGLISH_PASSAGE_GAIN = 1.5, 2.5, 4.0  # where its English has the word
+_ENGLISH_DOCUMENT_GAIN, _ENGLISH_NEIGHBOUR_GAIN, _ENGLISH_PASSAGE_GAIN = 2.0, 3.5, 5.0  # where its English has the word
 
 
 class Verdict(NamedTuple):
@@ -62,6 +64,8 @@ class Judge:
         self._half_trusted_uses = _HALF_TRUSTED_SHARE * sum(scorer.lexicon.uses) if scorer.lexicon else 0
         sizes = np.log([_FITTED_PASSAGES, scorer.model.passage_count + _ADDED_PASSAGES])
         self._gain_scale = (sizes[0] / sizes[1]) ** _SIZE_POWER
+        count = scorer.model.passage_count
+        self._sample = np.arange(0, count, count // _SAMPLED_PASSAGES + 1)
 
     def _trust(self, word: QueryWord) -> float:
         """How far a word's gains can be believed, from 0 to 1. The lexicon only guesses at one that it seldom saw."""
@@ -84,10 +88,12 @@ class Judge:
         passages, firsts = self._scorer.model.passages_of(np.array(documents))
         gains = self._gain_scale * np.array([self._scorer.gains(word, passages) for word in words])
         trust = np.array([self._trust(word) for word in words])[:, None]
+        usual_gain = np.mean([self._scorer.gains(word, self._sample) for word in words])
+        needed = _CHANCE_FOR_ONE_WORD + _CHANCE_BY_LOG_WORDS * np.log(len(words)) - _USUAL_GAIN_WEIGHT * usual_gain
         by_document = zip(np.split(gains, firsts[1:], axis=1), english, strict=True)
-        return [self._verdict(words, document_gains, trust, texts) for document_gains, texts in by_document]
+        return [self._verdict(words, document_gains, trust, texts, needed) for document_gains, texts in by_document]
 
-    def _verdict(self, words: Sequence[QueryWord], gains: Floats, trust: Floats, english: Sequence[str]) -> Verdict:
+    def _verdict(self, words: Sequence[QueryWord], gains: Floats, trust: Floats, english: Sequence[str], needed: float) -> Verdict:
         trusted = gains * trust
         if has_english := any(english):
             literal = _english_gains(words, english)
@@ -101,5 +107,4 @@ class Judge:
         )
         worst_gain = gains[~self._excused(words), best].min()
         bonus = _WORST_WORD_WEIGHT * worst_gain + _NAME_WEIGHT * max(map(_whole_fit, named), default=0)
-        chance = _CHANCE_FOR_ONE_WORD + _CHANCE_BY_LOG_WORDS * np.log(len(words))
-        return Verdict(bool(trusted[:, best].sum() + bonus < chance), [word.text for word in lacking])
+        return Verdict(bool(trusted[:, best].sum() + bonus < needed), [word.text for word in lacking])
