@@ -36,7 +36,10 @@ Translator = Annotated[Text, Option(help=TRANSLATOR_HELP)]
 Iast = Annotated[bool, Option("--iast", help="Show the verses in Latin letters (IAST).")]
 Devanagari = Annotated[bool, Option("--devanagari", help="Show the verses in Devanagari.")]
 Glosses = Annotated[bool, Option(help="Give machine-made English for each word, from the index's lexicon.")]
-Translate = Annotated[bool, Option(help="Translate the verses shown, with --translator or the index's own.")]
+Translate = Annotated[
+    bool | None,
+    Option("--translate/--no-translate", help="Translate the verses shown. On the query route, off by default."),
+]
 HoldVocabulary = Annotated[
     bool, Option("--hold-vocabulary", help="On the query route, hold the translator to the collection's own words.")
 ]

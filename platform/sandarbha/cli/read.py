@@ -27,7 +27,7 @@ def read(
     iast: Iast = False,
     devanagari: Devanagari = False,
     glosses: Glosses = True,
-    translate: Translate = True,
+    translate: Translate = None,
     translator: Translator = None,
     as_json: AsJson = False,
 ) -> None:
@@ -35,7 +35,7 @@ def read(
     from sandarbha.workflows import open_index
 
     warn_unused("beside --iast", devanagari=devanagari and iast)
-    warn_unused("beside --no-translate", translator=translator and not translate)
+    warn_unused("beside --no-translate", translator=translator and translate is False)
     opened = open_index(index, translator=translator)
     shown = {"iast": iast, "devanagari": devanagari, "glosses": glosses, "translate": translate}
     reading = opened.read(" ".join(reference), context=context, query=query, **shown)

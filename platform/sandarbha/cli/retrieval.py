@@ -123,7 +123,7 @@ def search(
     iast: Iast = False,
     devanagari: Devanagari = False,
     glosses: Glosses = True,
-    translate: Translate = True,
+    translate: Translate = None,
     book: Annotated[Text, Option(help="Search only this book, such as 4 for the chapters 4.1, 4.2 and so on.")] = None,
     offset: Annotated[int, Option(min=0, help="How many of the best documents to skip, to see more.")] = 0,
     scorer: Annotated[Texts, Option(help="psq, names, bm25, rank-bm25, dense, late or rerank. Repeat to fuse.")] = None,
@@ -169,7 +169,9 @@ def search(
         hold_vocabulary=hold_vocabulary,
     )
     is_for_queries = searcher.manifest["config"]["route"] == "query"
-    warn_unused("when no verse is translated", translator=translator and not is_for_queries and (run or not translate))
+    warn_unused(
+        "when no verse is translated", translator=translator and not is_for_queries and (run or translate is False)
+    )
     if queries and run_file:
         query_texts = read_queries(Location.of(queries), parse_columns(column))
         translated = read_queries(Location.of(translations), translated=True) if translations else None

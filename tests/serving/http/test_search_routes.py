@@ -65,3 +65,9 @@ def test_a_long_chapter_is_cut_around_the_verses_asked_for_and_says_so(client, v
     assert [verse["position"] + 1 for verse in reply["verses"]] == list(range(first, first + MAX_VERSES))
     assert reply["is_cut"] and reply["length"] == LONG_CHAPTER_VERSES
     assert f"{LONG_CHAPTER}@{first}-{first + MAX_VERSES - 1}" in reply["warnings"][0]
+
+
+def test_a_search_may_not_translate_more_verses_than_the_limit(client):
+    fields = {"q": "king", "top": 100, "verses": 20}
+    assert client.post("/search", json=fields).status_code == 413
+    assert client.post("/search", json=fields | {"translate": False}).status_code == 200

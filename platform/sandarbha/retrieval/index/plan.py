@@ -74,6 +74,8 @@ def plan_index(settings: IndexSettings, folder: Location, previous: Manifest) ->
         manifest = read_manifest(Location.of(settings.lexicon), LEXICON_KIND, LEXICON_FORMAT)
         lexicon = Lexicon(local_version(Location.of(settings.lexicon), manifest), manifest["format_version"])
         lexicon_record = {name: manifest[name] for name in ("language", "inputs", "counts")}
+        if english_model := manifest.get("english_model"):
+            lexicon_record["english_model"] = english_model
     elif lexicon_record:
         lexicon = open_copied_lexicon(local_version(folder, previous), previous)
     language = settings.language or config.get("language") or (lexicon_record["language"] if lexicon_record else "sa")

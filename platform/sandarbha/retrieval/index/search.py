@@ -7,12 +7,12 @@ from functools import cached_property, partial
 import numpy as np
 import regex
 
-from sandarbha.retrieval.index.evidence import Judge
 from sandarbha.retrieval.index.highlighting import Highlighter
 from sandarbha.retrieval.index.presenter_factory import PresenterFactory
 from sandarbha.retrieval.index.ranker import QueryError, Ranker, check_length
 from sandarbha.retrieval.index.references import NoSuchPlace, Place, book_of, looks_like_reference
 from sandarbha.retrieval.index.results import Hit, Reading, SearchedWord
+from sandarbha.retrieval.index.verdicts import Judge
 from sandarbha.retrieval.scorers.fusion import best_first
 from sandarbha.retrieval.scorers.query_words import QueryWord
 from sandarbha.text.phonetic_keys import phonetic_key

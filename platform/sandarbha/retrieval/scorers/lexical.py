@@ -17,7 +17,7 @@ from sandarbha.retrieval.lexicon.table import Lexicon
 from sandarbha.retrieval.scorers.fusion import Scores, best_first
 from sandarbha.retrieval.scorers.name_phrases import join_names
 from sandarbha.retrieval.scorers.names import SoundIndex
-from sandarbha.retrieval.scorers.psq import open_psq
+from sandarbha.retrieval.scorers.psq import FIRST_TABLE_FORMAT, open_psq
 from sandarbha.retrieval.scorers.query_likelihood import QueryLikelihood, Totals, log_sums
 from sandarbha.retrieval.scorers.query_words import QueryWord
 from sandarbha.retrieval.scorers.sound_search import GOOD_MATCH, ROMAN_WORD, SCHEME_MARK, WHOLE_MATCH, SoundSearch
@@ -87,7 +87,7 @@ class LexicalScorer:
         self.model, self._language, self.lexicon, self._adjacent = model, language, lexicon, adjacent
         self.sounds = SoundSearch(SoundIndex(folder / "sounds", language, index_format), model)
         self._psq = open_psq(folder / "psq", model, index_format) if lexicon else None
-        self._weighs_chapters = index_format >= 3  # an older index keeps the scores that it gave
+        self.has_older_postings = index_format < FIRST_TABLE_FORMAT
         self._subjects = None
         if lexicon and lexicon.vectors and (folder / "subjects").is_dir():
             self._subjects = SubjectIndex(folder / "subjects", lexicon, lexicon.vectors)
@@ -147,7 +147,7 @@ class LexicalScorer:
             gains = totals.passages[passages]
             totals.passages[passages] = rescored = gains + _SUBJECT_WEIGHT * self._subjects.z_scores(terms, passages)
             documents[best] += log_sums(rescored, firsts) - log_sums(gains, firsts)
-        if self._weighs_chapters:
+        if not self.has_older_postings:  # such an index keeps the scores that it gave
             documents -= _LENGTH_PENALTY * self.model.log_lengths
             beside = np.append(documents, 0)[self._adjacent].max(axis=0)
             documents += _ADJACENT_WEIGHT * np.maximum(np.minimum(beside, documents), 0)

@@ -23,6 +23,7 @@ from sandarbha.files.arrays import Floats, Integers, SparseMatrix, open_arrays
 from sandarbha.retrieval.lexicon.table import Lexicon
 from sandarbha.retrieval.scorers.query_likelihood import Postings, QueryLikelihood, Totals, window_factors
 
+FIRST_TABLE_FORMAT = 3  # earlier indexes stored postings
 _GAIN_STEP = np.float32(1 / 16)  # a gain's byte counts these steps
 _BLOCK_PASSAGES = 16_384  # the file has every term's gains for so many passages, and then for the next ones
 _CHUNK_CELLS, _MIN_CHUNK_PASSAGES = 1 << 21, 16  # bound the memory that expected counts take
@@ -162,4 +163,4 @@ class _GainLists:
 
 def open_psq(folder: Path, model: QueryLikelihood, index_format: int) -> TermGains:
     """Open the gains of an index of any format."""
-    return _GainLists(folder, model) if index_format < 3 else _GainTable(folder)
+    return _GainLists(folder, model) if index_format < FIRST_TABLE_FORMAT else _GainTable(folder)

@@ -52,7 +52,7 @@ def mining_index_digest(folder: str, pairs: JudgedPairs, open_translator: OpenTr
     index = Ranker(Location.of(folder), None, (), None, open_translator)
     if pairs.numbers.keys().isdisjoint(index.ids):
         raise UserError(f"{Location.of(folder)}: has none of the data's documents. Build it from the same collection.")
-    return digest([index.manifest[key] for key in ("inputs", "config", "models", "lexicon")])
+    return digest([index.manifest[key] for key in ("inputs", "config", "models", "lexicon", "format_version")])
 
 
 def mine_negatives(

@@ -104,6 +104,10 @@ class IndexStep:
             if len(self._index.read(query, limit=1, translate=False).focus) > self._max_verses:
                 raise Refusal(413, f"That passage is over the limit of {self._max_verses:,} verses. Give fewer.")
             return Found(self._index.search(query, **options), [], is_reference=True)
+        by_default = self._index.manifest["config"]["route"] != "query"
+        translates = by_default if options["translate"] is None else options["translate"]
+        if translates and options["top"] * options["verses"] > self._max_verses:
+            raise Refusal(413, f"That could translate over {self._max_verses:,} verses. Lower `top` or `verses`.")
         try:
             return Found(self._index.search(query, **options), self._index.explain(query))
         except QueryError as error:

@@ -28,11 +28,12 @@ _CHANCE_FOR_ONE_WORD, _CHANCE_BY_LOG_WORDS = 11.8, 2.3
 # A gain is a word's rate here over its rate in the whole collection, so a small collection gives smaller ones.
 _FITTED_PASSAGES, _SIZE_POWER, _ADDED_PASSAGES = 14_000, 0.3, 10
 _HALF_TRUSTED_SHARE = 1e-4  # of all the uses that the lexicon was trained on
+_POSTINGS_ALLOWANCE = 2.0  # for an older index, which did not store its smaller gains
 _SAMPLED_PASSAGES = 500  # from which a word's usual gain is estimated
 _TRUSTED_SOUND_FIT = 0.45
 _SMALL_LEXICON_TERMS, _MAX_EXCUSED_SHARE = 2000, 1 / 3
 _MATCHED_GAIN = 1.2  # a document has a word if some passage gains this much by it
-_ENGLISH_DOCUMENT_GAIN, _ENGLISH_NEIGHBOUR_GAIN, _ENGLISH_PASSAGE_GAIN = 2.0, 3.5, 5.0  # where its English has the word
+_ENGLISH_DOCUMENT_GAIN, _ENGLISH_NEIGHBOUR_GAIN, _ENGLISH_PASSAGE_GAIN = 1.5, 3.0, 4.5  # where its English has the word
 
 
 class Verdict(NamedTuple):
@@ -50,7 +51,8 @@ def _whole_fit(word: QueryWord) -> float:
 def _english_gains(words: Sequence[QueryWord], english: Sequence[str]) -> Floats:
     """A row for each word, with its gain at each passage from being in a document's English."""
     by_passage = [set(stems(text)) for text in english]
-    present = np.array([[not found.isdisjoint(stems(word.text)) for found in by_passage] for word in words])
+    by_word = [stems(word.text) for word in words]
+    present = np.array([[not found.isdisjoint(wanted) for found in by_passage] for wanted in by_word])
     padded = np.pad(present, ((0, 0), (1, 1)))
     places = [present, padded[:, :-2] | padded[:, 2:], present.any(axis=1, keepdims=True)]
     return np.select(places, [_ENGLISH_PASSAGE_GAIN, _ENGLISH_NEIGHBOUR_GAIN, _ENGLISH_DOCUMENT_GAIN])
@@ -90,10 +92,13 @@ class Judge:
         trust = np.array([self._trust(word) for word in words])[:, None]
         usual_gain = np.mean([self._scorer.gains(word, self._sample) for word in words])
         needed = _CHANCE_FOR_ONE_WORD + _CHANCE_BY_LOG_WORDS * np.log(len(words)) - _USUAL_GAIN_WEIGHT * usual_gain
+        needed -= _POSTINGS_ALLOWANCE if self._scorer.has_older_postings else 0
         by_document = zip(np.split(gains, firsts[1:], axis=1), english, strict=True)
         return [self._verdict(words, document_gains, trust, texts, needed) for document_gains, texts in by_document]
 
-    def _verdict(self, words: Sequence[QueryWord], gains: Floats, trust: Floats, english: Sequence[str], needed: float) -> Verdict:
+    def _verdict(
+        self, words: Sequence[QueryWord], gains: Floats, trust: Floats, english: Sequence[str], needed: float
+    ) -> Verdict:
         trusted = gains * trust
         if has_english := any(english):
             literal = _english_gains(words, english)
