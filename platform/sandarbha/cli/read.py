@@ -1,6 +1,6 @@
 """The `read` command."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -37,7 +37,7 @@ def read(
     warn_unused("beside --iast", devanagari=devanagari and iast)
     warn_unused("beside --no-translate", translator=translator and translate is False)
     opened = open_index(index, translator=translator)
-    shown = {"iast": iast, "devanagari": devanagari, "glosses": glosses, "translate": translate}
+    shown: dict[str, Any] = {"iast": iast, "devanagari": devanagari, "glosses": glosses, "translate": translate}
     reading = opened.read(" ".join(reference), context=context, query=query, **shown)
     if as_json:
         print(to_json(reading))

@@ -33,6 +33,8 @@ TEXTS = {
     "dattātreya": "दत्तात्रेयः शेते",
     "hanumān": "हनुमान् प्लवते । हनुमता सह",
     "agastya": "तत्रागस्त्यः पिबति",
+    "śiva": "शिवः ध्यायति",
+    "govardhana": "गोवर्धनः शोभते",
     "other": "मुनिः " + " ".join(["परिसरति परिशङ्कते परिषस्वजे परिसमाप्तम्"] * 4),
 }
 SPELLINGS = {
@@ -51,6 +53,8 @@ SPELLINGS = {
     "dattātreya": "Datatrey, Dattatreka",
     "hanumān": "Hanuman, Hanumanji",
     "agastya": "Agasthya",
+    "śiva": "Shivji",
+    "govardhana": "Gowardhan",
 }
 
 

@@ -28,7 +28,8 @@ def test_search_equals_its_command(client, command):
 
 def test_results_are_paged_and_kept_to_a_book(client):
     def ids(**fields):
-        return [hit["id"] for hit in client.get("/search", params={"q": "sage", "top": 100} | fields).json()["hits"]]
+        fields = {"q": "sage", "top": 100, "translate": False} | fields
+        return [hit["id"] for hit in client.get("/search", params=fields).json()["hits"]]
 
     every = ids()
     assert len(every) >= 14 and ids(top=4, offset=10) == every[10:14] and ids(offset=100) == []

@@ -78,13 +78,14 @@ class Index(Ranker):
         numbers = best_first(eligible, offset + top).tolist()[offset:]
         presenter = present(Highlighter(self._lexical, words, query, self._language == "sa"))
         shown = presenter.best_verses(numbers, scores.passages, verses)
-        verdicts = self._judge.verdicts(
-            words, numbers, [self._store.english(number, self._language == "en") for number in numbers]
-        )
+        english = [self._store.english(number, self._language == "en") for number in numbers]
+        verdicts = self._judge.verdicts(words, numbers, english)
         hits = []
         for number, best_verses, verdict in zip(numbers, shown, verdicts, strict=True):
             name, title, score = self.ids[number], self._store.titles[number], float(scores.documents[number])
-            hits.append(Hit(name, title, score, best_verses, verdict.weak, verdict.unmatched, book_of(name)))
+            marked = {match.word for verse in best_verses for match in verse.matches}
+            unmatched = [word for word in verdict.unmatched if word not in marked]
+            hits.append(Hit(name, title, score, best_verses, verdict.weak, unmatched, book_of(name)))
         return hits
 
     def _place_in(self, query: str) -> Place | None:

@@ -110,6 +110,7 @@ class Judge:
         named = (
             word for word, gain in zip(words, gains[:, best], strict=True) if word.is_name and gain > _MATCHED_GAIN
         )
-        worst_gain = gains[~self._excused(words), best].min()
+        is_only_a_sound = [bool(word.sounds and not word.terms) for word in words]  # which may fit poorly
+        worst_gain = np.where(is_only_a_sound, trusted[:, best], gains[:, best])[~self._excused(words)].min()
         bonus = _WORST_WORD_WEIGHT * worst_gain + _NAME_WEIGHT * max(map(_whole_fit, named), default=0)
         return Verdict(bool(trusted[:, best].sum() + bonus < needed), [word.text for word in lacking])

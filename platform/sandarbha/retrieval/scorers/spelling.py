@@ -44,7 +44,8 @@ _ROMAN_TO_KEY = {
     **dict(zip("kh gh ch jh ṭh ḍh th dh ph bh ai au".split(), "KGCJWQTDPBEO", strict=True)),
     **dict(zip("chh sh ṣh ṛi zh x aa ee ii oo uu ou ow".split(), "C s z f L ks A I I U U O O".split(), strict=True)),
 }
-_ROMAN_LETTER = re.compile("|".join(sorted(_ROMAN_TO_KEY, key=len, reverse=True)))
+# Before a vowel, the w of `ow` is a consonant: Gowri, but Gowardhan.
+_ROMAN_LETTER = re.compile("|".join(sorted(_ROMAN_TO_KEY, key=len, reverse=True)).replace("ow", "ow(?![aeiou])"))
 _LAST_SH = re.compile("sh$")
 _VOCALIC_R = re.compile(rf"(?<![{VOWELS}])r(?![{VOWELS}])")  # as in Krsna
 _NASAL = re.compile("[nN](?=[kKgG])|[nY](?=[cCjJ])|[nR](?=[wWqQ])|n(?=[tTdDn])|m(?=[pPbBmsSzhkgvjtdc]|$)")

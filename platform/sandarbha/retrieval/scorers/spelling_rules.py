@@ -144,6 +144,7 @@ _HABITS = {
     "honorifics": _Habit(Reach.REGIONS, 1, [
         ("(?<=....)(?:j[iI]|d[eE]v[aiI]?|deo|d[eE]bo?|devudu|muni|r[iu]si|mahar[aA]ja?|s[vu]?am[iy]|n[aA]Ta?|mata|"
          "Baga?van|garu)$", "-", 0.7),
+        ("(?<=^.{V}{C})(?:j[iI]|d[eE]v)$", "a", 0.7),  # after a short name that has lost its last vowel: Shivji
         ("(?<=..{C})(?:[aA]c[aA]r(?:ya?|i)|[aA]sur(?:a|an|udu)?|aMma|appa|ayya|Eah)$", "a", 0.6),  # Shukracharya
         ("(?<=..[iI])y?aMma$", "-", 0.6),
         ("^(?:sr[iI]|Tiru)(?=....)", "-", 0.6),
