@@ -42,5 +42,7 @@ class SubjectIndex:
         """By how many standard deviations each passage is nearer to these weighted terms than is usual."""
         weights = [weight * (_NAME_WEIGHT if self._lexicon.is_name(term) else 1) for term, weight in terms.items()]
         query = np.array(weights, np.float32) @ self._term_vectors[list(terms)]
-        spread = np.sqrt(query @ self._covariance @ query) or np.float32(np.inf)
-        return np.asarray(self._vectors[passages] @ (query / spread) * self._scales[passages])
+        # einsum stays on one thread. For products this small, waking BLAS's others doubles a search's processor time.
+        spread = np.sqrt(np.einsum("ij,j->i", self._covariance, query) @ query) or np.float32(np.inf)
+        vectors = self._vectors.take(passages, axis=0).astype(np.float32)
+        return np.asarray(np.einsum("ij,j->i", vectors, query / spread) * self._scales[passages])
