@@ -139,7 +139,7 @@ class Highlighter:
         words = [word for word in self._words if word.terms]
         terms = list({term for word in words for term in word.terms})
         weights = np.array([[word.terms.get(term, 0) for term in terms] for word in words])
-        # A word's best term counts in full. A word whose term another has already weighs nothing, and is not marked.
+        # A word's best term counts in full.
         weights /= np.maximum(weights.max(axis=1, keepdims=True), np.finfo(float).tiny)
         for marked, counts in zip(passages, _counts_by_word(lexicon, terms, keys, ends), strict=True):
             by_word = weights @ counts

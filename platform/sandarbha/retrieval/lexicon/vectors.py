@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from rich.progress import Progress
 
-from sandarbha.files.arrays import Floats, Integers, SparseMatrix, open_arrays, save_arrays
+from sandarbha.files.arrays import Floats, Integers, SparseMatrix, open_arrays, save_arrays, start_offsets
 from sandarbha.retrieval.lexicon.ngrams import Grams, gram_lengths
 
 _DIMENSIONS = 128
@@ -122,7 +122,7 @@ def write_vectors(
     gram_weights, gram_rows = _idf(occurrences[chosen], row_count), counts[:, chosen]
     gram_rows.data = np.sqrt(gram_rows.data) * gram_weights[gram_rows.indices]
     rows_by_term = [np.unique(rows) for rows in uses]
-    starts = np.cumsum([0, *map(len, rows_by_term)])
+    starts = start_offsets(rows_by_term)
     ones = np.ones(starts[-1], np.float32)
     term_rows = csc_array((ones, np.concatenate(rows_by_term), starts), shape=(row_count, len(uses))).tocsr()
     term_vectors = _initial_term_vectors(english, len(uses), random) * _idf(np.diff(starts), row_count)[:, None]

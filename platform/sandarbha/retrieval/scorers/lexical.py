@@ -147,7 +147,7 @@ class LexicalScorer:
             gains = totals.passages[passages]
             totals.passages[passages] = rescored = gains + _SUBJECT_WEIGHT * self._subjects.z_scores(terms, passages)
             documents[best] += log_sums(rescored, firsts) - log_sums(gains, firsts)
-        if not self.has_older_postings:  # such an index keeps the scores that it gave
+        if not self.has_older_postings:  # such an index ranks English words as it did
             documents -= _LENGTH_PENALTY * self.model.log_lengths
             beside = np.append(documents, 0)[self._adjacent].max(axis=0)
             documents += _ADJACENT_WEIGHT * np.maximum(np.minimum(beside, documents), 0)
